@@ -44,7 +44,7 @@ def show(as_json: bool, frame: Frame, wanted: int | None, more: str, *, is_diff:
 
         pager.show(frame, is_diff=is_diff)
     else:
-        page = frame_text.page(frame, wanted, more)
+        page = frame_text.page(frame, wanted, more, counted=as_json)
         base.result(as_json, page.to_json() | keys, page.text)
     if withheld := frame.assessment.withheld:
         base.report(withheld)

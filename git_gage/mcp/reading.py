@@ -36,7 +36,7 @@ def _listing(ws: Workspace, listed: Sequence[Assessment]) -> str:
 
 
 def framed(framed: Frame, wanted: int, tool: str) -> Answer:
-    page = frame_text.page(framed, wanted, f"{tool} again, with page")
+    page = frame_text.page(framed, wanted, f"{tool} again, with page", counted=False)
     return Answer(page.text, failed=page.assessment.withheld is not None)
 
 

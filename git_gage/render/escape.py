@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import regex
 
 _PLAIN_ASCII = bytes(range(0x20, 0x7F)) + b"\t\n"
+_ASCII_CONTROLS = r"(?P<keep>\r(?=\n))|[^ -~\t\n]"  # all that `_suspects` finds in ASCII
 # Unicode calls these default-ignorable, though Python calls them printable.
 _BLANK_MARKS = "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 _HIDDEN = r"[[\p{Cc}\p{Cs}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\ufff9-\ufffb]--[\t\n]]"
@@ -66,21 +67,37 @@ def block(text: str) -> tuple[str, int]:
     """Text with its lines and tabs kept and all that could hide or mislead spelled out, and how many were."""
     if _is_plain(text):
         return text, 0
+    import re
+
     count = 0
 
-    def replace(match: regex.Match[str]) -> str:
+    def replace(match: re.Match[str] | regex.Match[str]) -> str:
         nonlocal count
         if match["keep"]:
             return match[0]
         count += 1
         return _spell(match[0])
 
+    def spelled(line: str) -> str:
+        if _is_plain(line):
+            return line
+        return re.sub(_ASCII_CONTROLS, replace, line) if line.isascii() else _suspects().sub(replace, line)
+
     # The pattern is slow, so only the lines that need it meet it.
     shown = []
     for part in _parts(text):
         lines = () if _is_plain(part) else part.splitlines(keepends=True)
-        shown += [each if _is_plain(each) else _suspects().sub(replace, each) for each in lines] or [part]
+        shown += list(map(spelled, lines)) or [part]
     return "".join(shown), count
+
+
+def encoded(data: bytes) -> tuple[bytes, int]:
+    """As `block`, from any bytes to UTF-8."""
+    unusual = data.translate(None, _PLAIN_ASCII)
+    if not unusual or len(unusual) == data.count(b"\r\n"):
+        return data, 0
+    shown, count = block(data.decode(errors="surrogateescape"))
+    return shown.encode() if count else data, count
 
 
 def _parts(text: str) -> Iterator[str]:

@@ -6,17 +6,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from git_gage.core import limits
 from git_gage.render import columns, frame_text, parties, text
 from git_gage.render.frame import Frame
-from git_gage.render.pages import Fences, Section
+from git_gage.render.pages import READ_AHEAD, Fences, Section
 from git_gage.render.text import Shown
 
 _GITS_COLOURS = {"meta": "\x1b[1m", "frag": "\x1b[36m", "old": "\x1b[31m", "new": "\x1b[32m"}
 _MARKER = "\x1b[7;36m"  # reversed, as no line of a sender's is
 _SLOTS = {"+": "new", "-": "old", "@": "frag"}
 _BAR = re.compile(r"\d (\+*)(-*)$")
-_READ_AHEAD = limits.MIB  # so that the head can count hidden characters, and a large handoff still starts at once
 _NAME_COLUMNS = 13
 
 
@@ -57,11 +55,12 @@ def _indented(pieces: Iterable[str]) -> Iterator[str]:
 
 def _body(sections: Iterable[Section], fences: Fences, painter: _Painter) -> Iterator[str]:
     for section in sections:
-        begin, pieces, end = fences.around(section._replace(patch=None))
+        begin, encoded, end = fences.around(section._replace(patch=None))
+        pieces: Iterator[str] = map(bytes.decode, encoded)
         yield painter.marker(begin)
         if section.patch is not None:
             yield from _indented(pieces)
-            pieces = painter.patch(fences.escaped_text(section.patch))
+            pieces = painter.patch(map(bytes.decode, fences.escaped_text(section.patch)))
         last = "\n"
         for piece in filter(None, pieces):
             yield (last := piece)
@@ -73,7 +72,7 @@ def whole(frame: Frame, width: int, slots: Mapping[str, str] | None) -> Iterator
     nonce = os.urandom(8).hex()
     fences, painter = Fences(nonce), _Painter(slots)
     body = _body(frame.sections, fences, painter)
-    ahead, room = [], _READ_AHEAD
+    ahead, room = [], READ_AHEAD
     while room > 0 and (piece := next(body, None)) is not None:
         ahead.append(piece)
         room -= len(piece)

@@ -75,22 +75,25 @@ def field(name: str, value: str) -> str:
     return f"{name:<10} : {value}\n"
 
 
-def page(frame: Frame, wanted: int | None, more: str) -> Page:
-    """One page, or with None all as one. `more`, followed by a number, tells how to get the next."""
+def page(frame: Frame, wanted: int | None, more: str, *, counted: bool = True) -> Page:
+    """One page, or with None all as one. `more`, followed by a number, tells how to get the next.
+
+    JSON needs the pages `counted`, which reads them all. If not, a large handoff is said to have "at least" so many.
+    """
     nonce = os.urandom(8).hex()
     opening, preamble, closing, last_word = wording(frame, nonce)
     opening = f"{frame.lead}\n{opening}" if frame.lead else opening
 
     def whole(number: int, paged: Paged) -> str:
-        head = fields(frame, nonce, paged.escaped)
+        head = fields(frame, nonce, paged.escaped, so_far=paged.so_far)
         if paged.pages > 1:
             following = f"; the next: {more} {number + 1}" if number < paged.pages else ", the last"
-            head.append(("page", f"{number} of {paged.pages}{following}"))
+            head.append(("page", f"{number} of {'at least ' * paged.so_far}{paged.pages}{following}"))
         return f"{opening}{preamble}\n{''.join(field(*each) for each in head)}{paged.body}{closing}{last_word}"
 
-    room = limits.PAGE_BYTES - 1 - len(whole(_WIDEST - 1, Paged("", _WIDEST, _WIDEST)).encode())
+    room = limits.PAGE_BYTES - 1 - len(whole(_WIDEST - 1, Paged("", _WIDEST, _WIDEST, so_far=True)).encode())
     number = wanted if wanted and not frame.assessment.withheld else 1
-    paged = paginate(frame.sections, nonce, room if wanted else None, number)
+    paged = paginate(frame.sections, nonce, room if wanted else None, number, counted=counted)
     if number > paged.pages:
         raise Usage("no_such_page", f"there is no page {number}", f"The last is page {paged.pages}.")
     return Page(frame.assessment, number, paged.pages, nonce, Shown(whole(number, paged)))

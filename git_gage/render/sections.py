@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, starmap
+from itertools import chain, islice, starmap
 from typing import TYPE_CHECKING
 
 from git_gage.core import parallel, paths
@@ -27,6 +27,7 @@ _TITLES = {
     "memory": "MEMORY (NEVER MERGE INTO YOUR OWN)",
     "file": "FILE (DATA)",
 }
+_CHUNKS_ALONE = 8  # An early page needs no more, and so starts no thread.
 _SNIFF_BYTES = 8000  # git's own rule: a NUL this early means binary
 
 
@@ -47,7 +48,7 @@ def _item(bundle: Bundle, number: int, item: Item, own: bool) -> Section:
         described = f"[binary, not shown: {item.size:,} bytes, SHA-256 {item.sha256}; `git gage extract` writes it out]"
         return Section(title, name, of_lines([described]))
     rest = parallel.ahead(chunks) if item.size >= parallel.WORTHWHILE_BYTES else chunks
-    return Section(title, name, chain([first], rest))
+    return Section(title, name, chain([first], islice(chunks, _CHUNKS_ALONE), rest), size=item.size)
 
 
 def _transcript(bundle: Bundle, number: int, item: Item, own: bool) -> Reading | Section:

@@ -180,3 +180,40 @@ def test_pages_lose_nothing_wherever_the_chunks_and_pages_are_cut(seed):
     shown = [page(number).body for number in range(1, page(1).pages + 1)]
     assert all(len(body.encode()) <= room for body in shown)
     assert ("".join(bodies(body, "f00d") for body in shown), page(1).escaped) == escape.block("".join(texts))
+
+
+def test_a_large_handoff_shows_the_same_page_without_being_read_to_its_end(alice, bob):
+    big = b"\x1b\n" + b"".join(b"%07d" % n * 20 + b"\n" for n in range(25_000)) + b"\x1b\n"
+    identifier = opened(alice, bob, items={"big.txt": big})
+    counted, shown = bob.json("open", identifier, "--page", 2), bob.run("open", identifier, "--page", 2).out
+    assert (
+        f"2 of {counted['pages']};" in counted["frame"] and "2 hidden or control characters in all" in counted["frame"]
+    )
+    assert 0.7 * counted["pages"] < int(re.search(r"2 of at least (\d+);", shown)[1]) <= counted["pages"]
+    assert "1 hidden or control character so far" in shown
+    assert bodies(shown, nonce_of(shown)) == bodies(counted["frame"], nonce_of(counted["frame"]))
+    last = bob.run("open", identifier, "--page", counted["pages"]).out
+    assert f"of {counted['pages']}, the last" in last and "2 hidden or control characters in all" in last
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_pages_that_are_not_counted_are_the_same_and_never_said_to_be_more(seed, monkeypatch):
+    draw = random.Random(seed)
+    monkeypatch.setattr(pages, "READ_AHEAD", draw.randrange(3000))
+    texts = [b"a line\n" * draw.choice([0, 3, 200, 900]) for _ in range(draw.randint(1, 6))]
+
+    def page(number, counted):
+        sections = (pages.Section("FILE", "a", each.splitlines(True), size=len(each)) for each in texts)
+        return pages.paginate(sections, "f00d", 900, number, counted=counted)
+
+    for number in range(1, page(1, True).pages + 1, 2):
+        quick, whole = page(number, False), page(number, True)
+        assert quick.body == whole.body
+        assert number < quick.pages <= whole.pages if quick.so_far else quick == whole
+
+
+def test_ascii_is_spelled_out_alike_beside_other_scripts_and_as_bytes():
+    for text in (f"a{chr(point)}{after}" for point in range(128) for after in ("", "\n", "\r\n")):
+        shown, count = escape.block(text)
+        assert escape.block(f"é{text}") == (f"é{shown}", count)
+        assert escape.encoded(text.encode()) == (shown.encode(), count)
