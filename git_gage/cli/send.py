@@ -68,7 +68,7 @@ _sending_options = base.options(
         "--allow-secret",
         multiple=True,
         metavar="MARK|PATH",
-        help="Waive one finding of the secret scan for good, or all in one file this once. Repeats.",
+        help="Waive one finding of the secret scan in this repository, or all in one file this once. Repeats.",
     ),
     _out_option,
     _dry_run_option,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from git_gage.cli import base
-from git_gage.ops.sending import review
+from git_gage.ops.sending import waivers as kept
 from git_gage.render import text
 
 
@@ -16,12 +16,12 @@ from git_gage.render import text
 def waivers(marks: tuple[str, ...], forget_all: bool, as_json: bool) -> None:
     """List the findings of the secret scan that you have waived with --allow-secret MARK, or forget some."""
     ws = base.workspace()
-    found, forgetting = review.waivers(ws), bool(marks or forget_all)
+    found, forgetting = kept.listed(ws), bool(marks or forget_all)
     if forgetting:
-        found = review.forget_waivers(ws, [*marks, *(each.mark for each in found if forget_all)])
-    rows = [(each.mark, text.date(each.time), each.rule, each.place) for each in found]
+        found = kept.forget(ws, [*marks, *(each.mark for each in found if forget_all)])
+    rows = [(each.mark, text.date(each.time), each.rule, each.place, each.repository) for each in found]
     value = {"forgotten" if forgetting else "waivers": [each._asdict() for each in found]}
-    base.result(as_json, value, text.table(rows, ("MARK", "SINCE", "WHAT", "WHERE")) if rows else "")
+    base.result(as_json, value, text.table(rows, ("MARK", "SINCE", "WHAT", "WHERE", "REPOSITORY")) if rows else "")
     if forgetting:
         base.note(f"Forgot {text.count(len(found), 'waiver')}.")
     elif not found:

@@ -97,3 +97,21 @@ def test_more_secrets_than_can_be_listed_cannot_hide_a_forbidden_string(alice):
     assert alice.json(*FILE, *waiving("config.txt"), "--dry-run")["waived"][-1]["rule"] == secrets.TOO_MANY
     alice.git("config", "gage.neverSend", "Bluebird")
     alice.run(*FILE, *waiving("config.txt"), code=1)
+
+
+def test_a_waiver_holds_in_its_repositorys_worktrees_and_after_a_move_but_nowhere_else(world, alice, marks, tmp_path):
+    alice.run(*FILE, *waiving(*marks)), alice.commit()
+    alice.git("worktree", "add", "--quiet", tmp_path / "side"), alice.git("clone", "--quiet", ".", tmp_path / "clone")
+    alice.run(*FILE, "--dry-run", cwd=tmp_path / "side")
+    assert len(alice.json(*FILE, cwd=tmp_path / "clone", code=1)["error"]["findings"]) == 2
+    assert {each["repository"] for each in alice.json("waivers")["waivers"]} == {str(alice.repo)}
+    alice.repo.rename(tmp_path / "moved"), (tmp_path / "clone").rename(alice.repo)
+    alice.run(*FILE, "--dry-run", cwd=tmp_path / "moved")
+    assert alice.error(*FILE) == "secret"
+
+
+def test_outside_a_repository_a_waiver_holds_in_its_folder(alice, marks, tmp_path):
+    for folder in ("one", "two"):
+        alice.write(tmp_path / folder / "config.txt", (alice.repo / "config.txt").read_text())
+    alice.run(*FILE, *waiving(*marks), cwd=tmp_path / "one"), alice.run(*FILE, "--dry-run", cwd=tmp_path / "one")
+    assert alice.error(*FILE, cwd=tmp_path / "two") == alice.error(*FILE) == "secret"

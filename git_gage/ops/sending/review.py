@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_gage.core.errors import Refused
 from git_gage.core.keys import PublicKey
 from git_gage.core.manifest import Item, Manifest
 from git_gage.core.objects import Object
-from git_gage.ops.sending import never_send, send
+from git_gage.ops.sending import never_send, send, waivers
 from git_gage.ops.sending.draft import Draft
 from git_gage.ops.sending.screen import Screen
 from git_gage.ops.trust import door, policy_marks, sealing
@@ -18,7 +17,7 @@ from git_gage.ops.workspace import Workspace
 from git_gage.store.home import remarks
 from git_gage.store.home.contacts import Contact
 from git_gage.store.home.mail import Record
-from git_gage.store.home.remarks import Remarks, Waiver
+from git_gage.store.home.remarks import Remarks
 from git_gage.store.repo.worktree.selection import Selection
 
 if TYPE_CHECKING:
@@ -61,7 +60,8 @@ def record(ws: Workspace, draft: Draft, *, approved: bool = False) -> send.Signe
     signed = send.record(ws, draft, approved=approved)
     if any(draft.remarks) or _new_files(draft.manifest):
         with ws.home.db.transaction():
-            remarks.save(ws.home.db, signed.id, draft.remarks, ws.now)
+            remarks.save(ws.home.db, signed.id, draft.remarks)
+            waivers.remember(ws, draft.remarks.waived)
     return signed
 
 
@@ -91,17 +91,3 @@ def of_signed(ws: Workspace, signed: Record, to: Sequence[Contact]) -> Outgoing:
         marked=policy_marks.marked(ws, (each.key for each in to)),
         not_yet_hybrid=sealing.not_yet_hybrid(ws, to),
     )
-
-
-def waivers(ws: Workspace) -> list[Waiver]:
-    return remarks.waivers(ws.home.db)
-
-
-def forget_waivers(ws: Workspace, marks: Sequence[str]) -> list[Waiver]:
-    with ws.home.db.transaction():
-        held = {waiver.mark: waiver for waiver in waivers(ws)}
-        for mark in marks:
-            if mark not in held:
-                raise Refused("unknown_waiver", f"no waiver has the mark {mark[:80]}", "`git gage waivers` lists them.")
-            remarks.forget_waiver(ws.home.db, mark)
-    return [held[mark] for mark in dict.fromkeys(marks)]

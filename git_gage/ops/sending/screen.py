@@ -16,10 +16,10 @@ from git_gage.core.manifest import Item, Manifest
 from git_gage.core.objects import Object
 from git_gage.core.secrets import FORBIDDEN, TOO_MANY, Finding
 from git_gage.core.verify import Bundle
+from git_gage.ops.sending import waivers
 from git_gage.ops.sending.gather import locate
 from git_gage.ops.sending.never_send import Rules
 from git_gage.ops.workspace import Workspace
-from git_gage.store.home import remarks
 from git_gage.store.home.remarks import BY_MARK, BY_PATH, REMEMBERED, Found
 from git_gage.store.repo.worktree import stored_form
 from git_gage.store.repo.worktree.selection import Selection
@@ -59,7 +59,7 @@ class Screen:
 
     @lazy
     def _remembered(self) -> set[str]:
-        return {waiver.mark for waiver in remarks.waivers(self._ws.home.db)}
+        return waivers.remembered(self._ws)
 
     def read_signed(self, bundle: Bundle) -> None:
         for hop in bundle.hops:
@@ -164,10 +164,10 @@ class Screen:
             hint += f", or for --wip and folders add: {options}" if options else "."
             raise SecretsFound("never_send", stopping, hint)
         if stopping:
-            waivers = filter(None, dict.fromkeys(self._found[each] for each in stopping))
+            names = filter(None, dict.fromkeys(self._found[each] for each in stopping))
             flags = " ".join(
                 shlex.quote(f"--allow-secret={name}") if name[0] == "-" else f"--allow-secret {shlex.quote(name)}"
-                for name in waivers
+                for name in names
             )
             more = f" For each one that is safe for them to have, add: {flags}" if flags else ""
             raise SecretsFound("secret", stopping, f"Take it out, then send again.{more}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -61,14 +62,11 @@ class Waiver(NamedTuple):
     rule: str
     place: str
     time: int
+    repository: str  # the folder in which it was given
 
 
-def save(db: Database, identifier: str, remarks: Remarks, now: int) -> None:
+def save(db: Database, identifier: str, remarks: Remarks) -> None:
     db.run("REPLACE INTO remarks VALUES (?, ?)", identifier, json.dumps(remarks))
-    for found in remarks.waived:
-        if found.waived == BY_MARK:
-            row = found.mark, found.rule, paths.to_bytes(found.place), now
-            db.run("INSERT OR IGNORE INTO waivers VALUES (?, ?, ?, ?)", *row)
 
 
 def load(db: Database, identifier: str) -> Remarks | None:
@@ -80,9 +78,18 @@ def load(db: Database, identifier: str) -> Remarks | None:
     return Remarks(untracked, list(map(tuple, left_out)), found, idle_excludes, account)
 
 
+def add_waiver(db: Database, scope: bytes, waiver: Waiver) -> None:
+    row = waiver.mark, waiver.rule, paths.to_bytes(waiver.place), waiver.time, os.fsencode(waiver.repository)
+    db.run("INSERT OR IGNORE INTO waivers VALUES (?, ?, ?, ?, ?, ?)", scope, *row)
+
+
+def waived_in(db: Database, scope: bytes) -> set[str]:
+    return {mark for (mark,) in db.rows("SELECT mark FROM waivers WHERE scope = ?", scope)}
+
+
 def waivers(db: Database) -> list[Waiver]:
-    rows = db.rows("SELECT * FROM waivers ORDER BY time, place, mark")
-    return [Waiver(mark, rule, paths.to_text(place), time) for mark, rule, place, time in rows]
+    rows = db.rows("SELECT mark, rule, place, time, repository FROM waivers ORDER BY time, place, mark")
+    return [Waiver(mark, rule, paths.to_text(place), time, os.fsdecode(at)) for mark, rule, place, time, at in rows]
 
 
 def forget_waiver(db: Database, mark: str) -> None:
