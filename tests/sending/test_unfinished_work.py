@@ -63,3 +63,25 @@ def test_the_preview_tells_of_merges_and_keeps_envelopes_and_backups_here(alice)
     assert all(words in stays for words in ("merge or rebase under way", "handoff.gage"))
     alice.run("export-identity", "me.backup", stdin="a long passphrase")
     assert alice.error(*WIP) == "secret"
+
+
+def test_with_no_remote_a_branch_goes_from_where_it_left_main_and_the_rest_is_listed(alice):
+    alice.git("remote", "remove", "origin"), alice.write("new")
+    assert [each["path"] for each in alice.json(*WIP, "--dry-run")["left_out"]] == ["all commits"]
+    fork = alice.git("rev-parse", "HEAD")
+    alice.git("switch", "--quiet", "-c", "side"), alice.commit()
+    result = alice.json(*WIP, "--dry-run")
+    assert result["changes"] == {"base": fork, "commits": 1, "paths": ["new"]}
+    assert [each["path"] for each in result["left_out"]] == [f"commits up to {fork[:12]}"]
+
+
+@pytest.mark.parametrize("flag", ["assume-unchanged", "skip-worktree"])
+def test_edits_that_git_is_told_to_overlook_stay_and_are_listed(alice, flag):
+    names = ("edited", "the same", "absent")
+    for name in names:
+        alice.write(name)
+    alice.commit(), alice.git("push", "--quiet"), alice.git("update-index", f"--{flag}", *names)
+    alice.write("edited", "changed\n"), (alice.repo / "absent").unlink(), alice.write("new")
+    result = alice.json(*WIP, "--dry-run")
+    assert result["changes"]["paths"] == ["new"] and all(flag in each["reason"] for each in result["left_out"])
+    assert [each["path"] for each in result["left_out"]] == ["absent", "edited"][flag == "skip-worktree" :]

@@ -6,13 +6,14 @@ import os
 import re
 import shutil
 import stat
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from git_gage.core import paths
 from git_gage.store.repo.git import Git, GitFailed
-from git_gage.store.repo.worktree.plumbing import RAW, Difference, listed, on_disk, parse_raw
+from git_gage.store.repo.worktree.plumbing import RAW, Difference, listed, on_disk, parse_raw, set_entries
 from git_gage.store.repo.worktree.selection import IGNORED, NOT_A_FILE, UNREADABLE
 
 
@@ -27,8 +28,11 @@ class Status(NamedTuple):
 def status(git: Git) -> Status:
     found = Status([], [], [], [], [])
     wanted = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
-    with git.start("status", *wanted, "--ignore-submodules=none") as process:
-        out, err = process.communicate()
+    with (
+        git.start("status", *wanted, "--ignore-submodules=none") as process,
+        git.start("ls-files", "--stage", "-v", "--sparse", "-z") as index,
+    ):
+        (entries, _), (out, err) = index.communicate(), process.communicate()
     if process.returncode:
         raise GitFailed("status", err)
     closed = re.findall("^warning: could not open directory '(.*)': ", paths.to_text(err), re.MULTILINE)
@@ -53,7 +57,30 @@ def status(git: Git) -> Status:
                 found.unstaged.append(path)
             if submodule[0] == "S" and submodule[2:] != "..":
                 found.left_out.append((path, "changes inside a submodule"))
+    found.left_out.extend(_hidden_edits(git, entries))
     return found
+
+
+def _hidden_edits(git: Git, entries: bytes) -> list[tuple[str, str]]:
+    """People mark a file so to keep their own settings out of commits. Its edits stay, but git never names them."""
+    marked, flags = [], {}
+    for tag, mode, oid, name in re.findall(rb"\0([hsS]) (1[02]\d+) (\w+) 0\t([^\0]+)", b"\0" + entries):
+        path = paths.to_text(name)
+        if tag == b"h" or os.path.lexists(on_disk(git, path)):  # A sparse checkout marks what it leaves out.
+            marked.append((path, mode.decode(), oid.decode()))
+            flags[path] = "assume-unchanged" if tag == b"h" else "skip-worktree"
+    if not marked:
+        return []
+    with tempfile.TemporaryDirectory(prefix="git-gage-") as folder:
+        unmarked = git.with_env(GIT_INDEX_FILE=os.path.join(folder, "index")).with_settings(
+            "core.ignoreStat=false", "core.splitIndex=false", "core.sparseCheckout=false"
+        )
+        set_entries(unmarked, marked)
+        try:
+            edited = listed(unmarked.run("ls-files", "--modified", "-z"))
+        except GitFailed:  # A filter could not run, so any of them may be edited.
+            edited = list(flags)
+    return [(path, f"its edits, as it is marked {flags[path]}") for path in edited]
 
 
 def examine(git: Git, name: str) -> tuple[int, str | None]:

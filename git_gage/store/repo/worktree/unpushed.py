@@ -44,6 +44,9 @@ def unpushed(checkout: Checkout, head: str, start: str | None, left_out: list[tu
     rows = [fields[first : first + 5] for first in range(1, len(fields), 6)]
     endless = len(rows) > limits.STEPS or any(not row[1] for row in rows)
     if endless and start is None and not fetched and not git.run("rev-list", "--max-count=1", *shared, "--"):
+        if fork := _left_main_at(git, head):
+            left_out.append((f"commits up to {fork[:12]}", "no remote shows which are unpushed; --base REV sends more"))
+            return unpushed(checkout, head, fork, left_out)
         left_out.append(("all commits", "no remote shows which are unpushed; choose a start with --base REV"))
         return Unpushed({}, [])
     if len(rows) > limits.STEPS:
@@ -56,6 +59,13 @@ def unpushed(checkout: Checkout, head: str, start: str | None, left_out: list[tu
             raise over_limit(f"{MOST_PARENTS} parents of one merge")
         links.append(Link(parents, _newest(git, [base_of(links, each) for each in parents]) if parents[1:] else 0))
     return Unpushed({row[0]: Authorship(*row[2:]) for row in rows}, links)
+
+
+def _left_main_at(git: Git, head: str) -> str | None:
+    """Where a branch with commits of its own left the main one."""
+    main = git.resolve("refs/heads/main") or git.resolve("refs/heads/master")
+    fork = git.text("merge-base", head, main, allow=(1,)) if main else ""
+    return fork if fork not in ("", head) else None
 
 
 def _newest(git: Git, bases: list[str]) -> int:
