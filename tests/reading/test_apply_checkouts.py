@@ -102,7 +102,7 @@ def test_a_missing_filter_does_not_keep_the_others_from_running(alice, bob, flag
 def test_a_filter_that_is_a_script_in_the_tree_runs_although_the_attributes_change(alice, bob, flags):
     alice.write("upper.sh", "tr a-z A-Z"), alice.write(".gitattributes", "*.up filter=upper\n"), share(alice, bob)
     alice.write(".gitattributes", "*.up filter=upper\n*.bat eol=crlf\n"), alice.write("z.up"), alice.write("z.bat")
-    bob.git("config", "filter.upper.smudge", "sh upper.sh")
+    alice.git("config", "filter.upper.clean", "cat"), bob.git("config", "filter.upper.smudge", "sh upper.sh")
     root, unfiltered = applied(bob, alice.hand(bob, "--wip"), flags)
     assert not unfiltered and [(root / name).read_bytes() for name in ("z.up", "z.bat")] == [
         b"CONTENT\n",

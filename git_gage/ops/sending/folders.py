@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,13 @@ from git_gage.store.repo.worktree import stored_form
 from git_gage.store.repo.worktree.selection import IGNORED, NOT_A_FILE, UNREADABLE, Selection, summarised, why_not_name
 
 _ENOUGH_TO_BLAME = 5 * limits.ITEMS
+_ENCRYPTED = "the repository encrypts it, or may; name it to send it as plaintext"
+
+
+class _Filtered(NamedTuple):
+    git: Git
+    path: str
+    filter: str
 
 
 class File(NamedTuple):
@@ -24,6 +32,7 @@ class File(NamedTuple):
     location: str
     size: int
     untracked: bool = False
+    filtered: _Filtered | None = None
 
 
 class _Known(NamedTuple):
@@ -31,7 +40,7 @@ class _Known(NamedTuple):
 
     tracked: set[str]
     ignored: set[str]
-    encrypted: set[str]
+    filtered: dict[str, _Filtered]
 
 
 def home_refusal(shown: str) -> Refused:
@@ -58,12 +67,34 @@ def sweep(
     for file in files if len(files) <= limits.ITEMS else ():
         if not os.access(file.location, os.R_OK):
             staying[file.name] = UNREADABLE
+    staying |= dict.fromkeys(_encrypted(ws, files), _ENCRYPTED)
     # A bad name is refused later if it is tracked, or if there is nothing else.
     odd = {file.name: why for file in files if (file.untracked or not root) and (why := why_not_name(file.name))}
     staying |= odd if len(odd) < len(files) else {}
     files = [file for file in files if file.name not in staying]
     left_out += summarised(staying, (file.name for file in files))
     return files
+
+
+def _encrypted(ws: Workspace, files: list[File]) -> Iterator[str]:
+    """Another repository's filters are not run, since its config need not be the user's own."""
+    filtered = [(file.name, file.filtered) for file in files if file.filtered]
+    if not filtered:
+        return
+    from git_gage.store.repo.worktree.encryption import Encryption
+    from git_gage.store.repo.worktree.plumbing import scratch_objects
+
+    with ExitStack() as stack:
+        judges: dict[str, Encryption] = {}
+        for name, (git, path, filter_name) in filtered:
+            if git.git_dir not in judges:
+                scratch, runnable = git, set()
+                if ws.checkout and git is ws.checkout.git:
+                    scratch, _ = stack.enter_context(scratch_objects(ws.checkout))
+                    runnable = stored_form.set_up(ws.checkout)
+                judges[git.git_dir] = Encryption(scratch, runnable, git.resolve("HEAD"))
+            if judges[git.git_dir].hides(path, filter_name):
+                yield name
 
 
 def _known(ws: Workspace, folder: str) -> _Known | None:
@@ -84,7 +115,7 @@ def _known(ws: Workspace, folder: str) -> _Known | None:
     return _Known(
         {start + entry[2:] for entry in entries if entry[0] != "?"},
         {start + path.rstrip("/") for path in ignored},
-        {start + os.fsdecode(paths.to_bytes(path)) for path, each in filtered.items() if stored_form.encrypts(each)},
+        {start + os.fsdecode(paths.to_bytes(path)): _Filtered(git, path, each) for path, each in filtered.items()},
     )
 
 
@@ -103,7 +134,9 @@ class _Walk:
             elif entry.is_dir():
                 yield from self._inside(entry.path, name, known)
             else:
-                yield File(name, entry.path, entry.stat().st_size, bool(known and entry.path not in known.tracked))
+                untracked = bool(known and entry.path not in known.tracked)
+                filtered = known.filtered.get(entry.path) if known else None
+                yield File(name, entry.path, entry.stat().st_size, untracked, filtered)
 
     def _inside(self, folder: str, name: str, known: _Known | None) -> Iterator[File]:
         try:
@@ -119,8 +152,6 @@ def _why_not(entry: os.DirEntry[str], known: _Known | None) -> str | None:
         return "git's own data"
     if known and entry.path in known.ignored:
         return IGNORED
-    if known and entry.path in known.encrypted:
-        return "the repository encrypts it; name it to send it as plaintext"
     if entry.is_symlink():
         return "a symlink, not followed"
     if entry.is_dir():

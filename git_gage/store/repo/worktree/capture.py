@@ -11,8 +11,6 @@ from git_gage.core import limits, manifest, paths, trailer
 from git_gage.core.changeset import (
     ABSENT,
     BRANCH_BYTES,
-    EXECUTABLE,
-    FILE,
     GITLINK,
     Authorship,
     ChangeSet,
@@ -75,8 +73,9 @@ def capture(
         if len(wanted) > limits.ITEMS:
             selection.check_amount(root, [(name, 0) for name in wanted])
         filtered = stored_form.filters_of(git, wanted)
-        cleaned = _set_up(checkout, filtered)
-        sizes, staying = _sift(git, status, wanted, items, {n: f for n, f in filtered.items() if n not in cleaned})
+        runnable = stored_form.set_up(checkout)
+        cleaned = {name: each for name, each in filtered.items() if each in runnable}
+        sizes, staying = _sift(git, status, wanted, items)
         selection.check_amount(root, [each for each in sizes.items() if cleaned.get(each[0]) != stored_form.LFS])
         deleted = [name for name in status.deleted if name not in staying]
         last, failed = uncommitted.difference(
@@ -86,10 +85,12 @@ def capture(
         blobs = _contents(
             git, [each for group in _without(groups, links, unwanted) for each in group], spool, selection
         )
-    for edit, new in (each for group in groups for each in group):
-        judged = edit.path in filtered and edit.mode in (FILE, EXECUTABLE)
-        if judged and stored_form.left_plain(filtered[edit.path], blobs[new], on_disk(git, edit.path)):
-            unwanted[edit.path] = f"{filtered[edit.path]} should encrypt it, but git holds it as plaintext"
+        if filtered:
+            from git_gage.store.repo.worktree.encryption import Encryption
+
+            fresh = [each for each in last if each.edit.path in sizes]
+            encryption = Encryption(git, runnable, base_of(links, len(links) - 1))
+            unwanted |= encryption.plaintext([each for group in groups for each in group], fresh, filtered, blobs)
 
     steps: list[Step] = []
     kept, graph = [], []
@@ -145,19 +146,7 @@ def _filled(edit: Edit, blob: Object | None) -> Edit:
     return edit._replace(size=blob.size, sha256=blob.sha256) if blob else edit
 
 
-def _set_up(checkout: Checkout, filtered: dict[str, str]) -> dict[str, str]:
-    """Those whose filter this clone has a command for. git passes the others through in silence."""
-    commands = dict(checkout.config)
-    return {
-        name: each
-        for name, each in filtered.items()
-        if commands.get(f"filter.{each}.clean") or commands.get(f"filter.{each}.process")
-    }
-
-
-def _sift(
-    git: Git, status: Status, wanted: set[str], items: Collection[str], unfiltered: dict[str, str]
-) -> tuple[dict[str, int], dict[str, str]]:
+def _sift(git: Git, status: Status, wanted: set[str], items: Collection[str]) -> tuple[dict[str, int], dict[str, str]]:
     """The size of each file to take from the disk, and the reason for each that is not taken."""
     sizes, staying = {}, {}
     untracked = set(status.untracked)
@@ -166,9 +155,7 @@ def _sift(
             staying[name] = NOT_A_FILE
     for name in filter(wanted.__contains__, status.unstaged):
         size, why = uncommitted.examine(git, name)
-        if name in unfiltered and stored_form.encrypts(unfiltered[name]):
-            why = f"{unfiltered[name]} should encrypt it, but is locked or not set up here"
-        elif name in untracked and on_disk(git, name) in items:
+        if name in untracked and on_disk(git, name) in items:
             why = "untracked; it goes as an item, and not with the code"
         elif name in untracked:
             why = why or why_not_name(name)

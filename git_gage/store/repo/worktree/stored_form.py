@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
-import re
 from collections.abc import Collection
 
 from git_gage.core import limits
 from git_gage.core.objects import Object
+from git_gage.store.repo.checkout import Checkout
 from git_gage.store.repo.git import Git
 
 LFS = "lfs"
@@ -25,9 +23,10 @@ def filters_of(git: Git, wanted: Collection[str]) -> dict[str, str]:
     return {path: name for path, name in named if name not in ("unspecified", "unset", "set")}
 
 
-def encrypts(name: str) -> bool:
-    """Only its name says what a filter is for."""
-    return re.search(r"crypt|cipher|secret|sops|strongbox|vault|gpg|(?<![a-z])age(?![a-z])", name.lower()) is not None
+def set_up(checkout: Checkout) -> set[str]:
+    """The filters that this clone has a clean command for. git passes over the others in silence."""
+    keys = (key[7:].rpartition(".") for key, value in dict(checkout.config).items() if value and key[:7] == "filter.")
+    return {name for name, _, variable in keys if variable in ("clean", "process")}
 
 
 def is_lfs_pointer(blob: Object) -> bool:
@@ -36,15 +35,3 @@ def is_lfs_pointer(blob: Object) -> bool:
 
 def is_git_crypt(blob: Object) -> bool:
     return next(iter(blob.chunks()), b"").startswith(_GIT_CRYPT)
-
-
-def left_plain(name: str, blob: Object, location: str) -> bool:
-    """Whether this filter should have encrypted the content, and is seen not to have."""
-    if not (blob.size and encrypts(name)):
-        return False
-    if name.startswith("git-crypt"):
-        return not is_git_crypt(blob)
-    if not os.path.isfile(location) or os.path.getsize(location) != blob.size:
-        return False
-    with open(location, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == blob.sha256
