@@ -62,6 +62,8 @@ def _append(tables: Any, fields: dict[str, str]) -> None:
 
 
 def with_changes(raw: bytes, new: Sequence[Member], states: Mapping[PublicKey, State]) -> bytes:
+    if not (new or states):
+        return raw
     numbers = {signing: number for number, signing in enumerate(policy.parse(raw).members)}
 
     def change(document: Any) -> None:

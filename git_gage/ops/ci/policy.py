@@ -55,13 +55,12 @@ def save(ws: Workspace, before: bytes, after: bytes, about: Sequence[Member]) ->
 
 def add(ws: Workspace, typed: Sequence[str], *, reinstate: bool) -> Edited:
     """Every name is checked before the file is written."""
-    before = raw = gage_folder.policy_bytes(ws.checkout)
-    about = []
+    before = gage_folder.policy_bytes(ws.checkout)
+    members, about, new, states = dict(policy.parse(before).members), [], [], {}
     named = [each for each in directory.recipients(ws, typed) if not each.expires]
     if any(each.is_mine for each in named):
         named = list(dict.fromkeys((directory.myself(ws), *named)))
     for contact in map(directory.confirmed, named):
-        members = policy.parse(raw).members
         # The gate tells people apart by name, so a new device goes under the name that its person has there.
         others = (
             [directory.myself(ws), *directory.my_other_keys(ws)]
@@ -72,7 +71,7 @@ def add(ws: Workspace, typed: Sequence[str], *, reinstate: bool) -> Edited:
         about.append(Member(next(listed, contact.name), contact.key))
         held = members.get(contact.key.signing)
         if held is None:
-            raw = policy_text.with_member(raw, about[-1])
+            new.append(members.setdefault(contact.key.signing, about[-1]))
         elif held.state == State.COMPROMISED:
             hint = "They need a new key: `git gage rotate`. Confirm that one, and add it."
             raise Refused("key_compromised", f"the policy marks the key of {contact.name} as compromised", hint)
@@ -83,24 +82,22 @@ def add(ws: Workspace, typed: Sequence[str], *, reinstate: bool) -> Edited:
             if not reinstate:
                 hint = "If you are sure, add --reinstate."
                 raise Refused("needs_reinstate", f"the policy has retired the key of {contact.name}", hint)
-            raw = policy_text.with_state(raw, contact.key, State.ACTIVE)
-    return save(ws, before, raw, about)
+            states[contact.key] = State.ACTIVE
+    return save(ws, before, policy_text.with_changes(before, new, states), about)
 
 
 def remove(ws: Workspace, typed: str, *, compromised: bool) -> Edited:
     """The key stays listed, as retired or compromised: that is how it vouches for old proofs, or is known not to."""
-    before = raw = gage_folder.policy_bytes(ws.checkout)
-    members = policy.parse(raw).members.values()
+    before = gage_folder.policy_bytes(ws.checkout)
+    members = policy.parse(before).members.values()
     about = [member for member in members if fold(member.name) == fold(typed.strip())]
     with suppress(Refused):
         about = about or [member for member in members if member.key.signing == find_token(typed).signing]
     if not about:
         raise Refused("unknown_member", f"the policy lists no {typed[:80]!r}", "`git gage policy show` lists its keys.")
     state = State.COMPROMISED if compromised else State.RETIRED
-    for member in about:
-        if member.state not in (state, State.COMPROMISED):
-            raw = policy_text.with_state(raw, member.key, state)
-    return save(ws, before, raw, about)
+    states = {member.key: state for member in about if member.state not in (state, State.COMPROMISED)}
+    return save(ws, before, policy_text.with_changes(before, [], states), about)
 
 
 def require(ws: Workspace, rule: Require | None) -> Edited:

@@ -51,7 +51,7 @@ def sync(ws: Workspace) -> Edited:
             unlisted = key.signing not in members and not _mark(seen, followed, Member(name, key))
             if unlisted and position and position.state == Standing.TRUSTED and not position.expires:
                 new.setdefault(key, Member(name, key))
-    after = policy_text.with_changes(before, list(new.values()), marks) if new or marks else before
+    after = policy_text.with_changes(before, list(new.values()), marks)
     return save(ws, before, after, [*new.values(), *(members[key.signing] for key in marks)])
 
 
