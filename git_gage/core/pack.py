@@ -146,16 +146,26 @@ class _Cursor:
     def consume(self, data: bytes | memoryview) -> None:
         self.offset += len(data)
 
+    def object_count(self) -> int:
+        header = self.peek(_HEADER_BYTES)
+        count = int.from_bytes(header[len(_MAGIC) :], "big")
+        if len(header) < _HEADER_BYTES or not header.startswith(_MAGIC) or not count:
+            raise _damaged("it is not a version 2 packfile with objects in it")
+        if count > limits.OBJECTS:
+            raise over_limit(f"{limits.ITEMS:,} items in a handoff")
+        self.consume(header)
+        return count
+
     def entry_header(self) -> tuple[int, int]:
-        data = self.peek(10)
-        length = next((n + 1 for n, byte in enumerate(data) if byte < 0x80), 0)
-        if not length:
+        data, size = self.peek(10), 0
+        for length, byte in enumerate(data, 1):
+            size |= (byte & 0x7F) << (7 * length - 10) if length > 1 else byte & 15
+            if byte < 0x80:
+                break
+        else:
             raise _damaged("it is cut short")
         kind = data[0] >> 4 & 7
-        size = data[0] & 15
-        for n in range(1, length):
-            size |= (data[n] & 0x7F) << (7 * n - 3)
-        if kind not in (objects.COMMIT, objects.TREE, objects.BLOB) or _entry_header(kind, size) != data[:length]:
+        if kind not in (objects.COMMIT, objects.TREE, objects.BLOB) or (length > 1 and not byte):
             raise _damaged("it holds a delta, or something else that is not a whole object")
         self.consume(data[:length])
         return kind, size
@@ -201,16 +211,9 @@ def _chunks_at(file: IO[bytes], offset: int, size: int) -> Iterator[bytes]:
 def read(file: IO[bytes]) -> Pack:
     """Hash every object in constant memory. Their bytes are read from `file` again when asked for."""
     cursor = _CheckingCursor(file)
-    header = cursor.peek(_HEADER_BYTES)
-    count = int.from_bytes(header[len(_MAGIC) :], "big")
-    if len(header) < _HEADER_BYTES or not header.startswith(_MAGIC) or not count:
-        raise _damaged("it is not a version 2 packfile with objects in it")
-    if count > limits.OBJECTS:
-        raise over_limit(f"{limits.ITEMS:,} items in a handoff")
-    cursor.consume(header)
     room = limits.PACKED_BYTES
     members, offsets, crcs = [], [], []
-    for _ in range(count):
+    for _ in range(cursor.object_count()):
         offsets.append(cursor.offset)
         cursor.crc = 0
         kind, size = cursor.entry_header()
@@ -225,6 +228,19 @@ def read(file: IO[bytes]) -> Pack:
         raise _damaged("its checksum is wrong, or something follows it")
     _check_no_repeats(members)
     return Pack(file, members, offsets, crcs, checksum)
+
+
+def small_blobs(file: IO[bytes]) -> Iterator[bytes | None]:
+    """Unverified, so never to be shown. It ends with None at the first object that is not small."""
+    cursor = _Cursor(file, 0)
+    for _ in range(cursor.object_count()):
+        kind, size = cursor.entry_header()
+        if size > CHUNK:
+            yield None
+            return
+        data = b"".join(cursor.inflate(size))
+        if kind == objects.BLOB:
+            yield data
 
 
 def _seal(file: IO[bytes], table: bytes) -> bytes:

@@ -16,6 +16,7 @@ from git_gage.core.objects import Object
 from git_gage.core.pack import Pack
 
 _FROM_VERIFY = object()
+_MOST_EARLIER = 3  # A merge reads the answer, what it answers, and the round before.
 
 
 class Hop(NamedTuple):
@@ -26,6 +27,9 @@ class Hop(NamedTuple):
     @property
     def thread(self) -> str:
         return self.header.thread or self.commit.id
+
+
+Earlier = dict[tuple[tuple[int, int, bytes, str], ...], tuple[Hop, ...]]
 
 
 class Bundle:
@@ -85,14 +89,23 @@ def _signed_headers(packed: Pack) -> list[SignedHeader]:
     return hops
 
 
-def verify(file: IO[bytes], memo: bytes | None = None) -> Bundle:
+def verify(file: IO[bytes], memo: bytes | None = None, earlier: Earlier | None = None) -> Bundle:
     """Check the pack in `file`, which must stay open while the bundle's contents are read.
 
     `memo` is our own `pack.memo` from an earlier check of it. That spares hashing each object again, and nothing else.
+    `earlier` keeps what the last few packs' objects were found to say, under their hashes.
     """
     packed = pack.recall(file, memo) if memo else pack.read(file)
-    signed = _signed_headers(packed)
     blobs = {member.sha256: member for member in packed.objects if member.kind == objects.BLOB}
+    hashes, earlier = tuple(member[:4] for member in packed.objects), {} if earlier is None else earlier
+    earlier[hashes] = hops = earlier.pop(hashes, None) or _checked_hops(packed, blobs)
+    if len(earlier) > _MOST_EARLIER:
+        del earlier[next(iter(earlier))]
+    return Bundle(_FROM_VERIFY, hops, packed, blobs)
+
+
+def _checked_hops(packed: Pack, blobs: dict[str, Object]) -> tuple[Hop, ...]:
+    signed = _signed_headers(packed)
 
     def blob(sha256: str) -> Object:
         if sha256 not in blobs:
@@ -120,4 +133,4 @@ def verify(file: IO[bytes], memo: bytes | None = None) -> Bundle:
         expected += (objects.of(objects.COMMIT, signed_commit.raw), listing, *contents, *proofs, *trees)
     if {(o.oid, o.sha256) for o in expected} != {(o.oid, o.sha256) for o in packed.objects}:
         raise _mismatch("its pack does not hold exactly its own objects")
-    return Bundle(_FROM_VERIFY, tuple(hops), packed, blobs)
+    return tuple(hops)

@@ -14,7 +14,7 @@ from tests.delegation.cast import Cast
 SOURCE = Path(git_gage.__file__).parent
 # Every function that may turn stored or sealed bytes into a bundle, or hold a stored pack.
 MAY_LOAD = {
-    "ops/trust/stored.py": {"load"},
+    "ops/trust/stored.py": {"load", "may_hold"},  # the second gives a yes or no
     "ops/trust/door.py": {"admit"},
     "ops/trust/authority.py": {"_at_arrival"},  # gives a refusal's code
     "ops/trust/outline.py": {"inspect", "damage", "seal", "restock"},  # give counts, or copy it whole
@@ -28,7 +28,9 @@ def loads_content(node):
     if isinstance(node, ast.Constant):
         return isinstance(node.value, str) and "data FROM packs" in node.value
     name = ast.unparse(node) if isinstance(node, ast.Attribute | ast.Name) else ""
-    return name.endswith(("quarantine.open", "stored.load", "verify.verify", "pack.read", "pack.recall"))
+    return name.endswith(
+        ("quarantine.open", "stored.load", "verify.verify", "pack.read", "pack.recall", "pack.small_blobs")
+    )
 
 
 def loaders(path):
