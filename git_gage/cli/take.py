@@ -82,6 +82,8 @@ def take(identifier: str | None, here: bool, folder: str | None, host: str | Non
         _question(offer)
     if warning := progress.warning(offer.found.assessment):
         base.note(text.styled(f"It was {warning}.", "yellow"))
+    if warning := wording.publicity(offer):
+        base.note(text.styled(warning, "yellow"))
     if not base.approved(yes, f"Take {name}?"):
         flags: tuple[str, ...] = ("--here",) if here else ("--worktree", folder) if folder else ()
         flags += ("--in", host) if host else ()

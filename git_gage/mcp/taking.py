@@ -65,5 +65,6 @@ class Take(Tool):
             "Nothing was taken.",
             names.command("take", short(mail.record.id), *["--here"] * self.here),
             ws.cwd,
+            vital=[taking.publicity(offer)],
             handoff=mail.record.id,
         )

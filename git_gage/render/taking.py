@@ -10,6 +10,12 @@ from git_gage.ops.receiving.take import Landed, Offer, Taken
 from git_gage.render import text
 
 
+def publicity(offer: Offer) -> str:
+    """Only a proof under a grant holds a sender's words, so a yes to `take` must be a yes to that."""
+    said = "Its proof is staged for your next commit, and shows all readers its subject, paths and commit messages."
+    return said if offer.found.assessment.record.delegated and (offer.found.has_code or offer.may_link) else ""
+
+
 def destination(offer: Offer) -> str:
     if offer.may_link:
         return "It holds no code. If the policy passes it, its proof is staged for your next commit."
@@ -38,6 +44,8 @@ def outcome(landed: Landed) -> Iterator[str]:
         if kept := merged.history.kept_pushed:
             yield f"They dropped or rewrote {text.count(kept, 'commit')} that you have pushed, which the branch keeps."
             yield "Their change to that work is in the files. `git status` shows it."
+        if merged.unstaged:
+            yield f"What you had staged of {text.count(merged.unstaged, 'file')} conflicts, so it is unstaged."
         yield f"To put back what was there, run: {names.command('undo', merged.saved)}"
         if merged.conflicts:
             yield f"Conflicts are left in {text.count(len(merged.conflicts), 'file')}. Resolve and `git add` them."

@@ -101,6 +101,7 @@ def take(visit: Visit) -> Response:
     effects = (
         f"It is accepted into {place(visit.ws)}, where your agent can read it.",
         taking_words.destination(offer),
+        taking_words.publicity(offer),
         branch and f"The branch is {branch}.",
     )
     other = ("Use a worktree instead", "?") if here else ("Merge it into my branch instead", "?here=1")

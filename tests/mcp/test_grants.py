@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.mcp.hosts import YES, id_in
+from tests.mcp.hosts import NO, YES, id_in
 from tests.support.people import World
 
 
@@ -42,3 +42,12 @@ def test_a_refusal_at_accept_stays_in_the_journal(alice, bob, grant, host, tmp_p
     with closing(sqlite3.connect(alice.home / "gage.db")) as db:
         (refusal,) = db.execute("SELECT data FROM journal WHERE event = 'refused'")
     assert sent in refusal[0]
+
+
+def test_the_question_of_take_says_what_a_proof_under_a_grant_shows(alice, bob, grant, host):
+    shows, sent = "subject, paths and commit messages", bob.send(alice, "--wip", "--grant", grant)
+    assert shows in alice.run("take", code=1).err
+    hers = host(alice, NO)
+    hers.call("take", id=sent)
+    assert shows in " ".join(hers.question.split()) and not alice.refs("staging")
+    assert shows not in alice.run("take", bob.send(alice), code=1).err

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from git_gage.store.repo.worktree import saved
 from tests.delegation.cast import Cast, publish
 from tests.support.people import git
 from tests.support.trees import snapshot, whole_state
@@ -91,13 +92,55 @@ def test_taking_it_again_changes_nothing_unless_i_have_thrown_it_away(alice, bob
     assert subjects(alice) == ["one", "two", "his"]
 
 
-def test_signed_commits_are_known_again_under_their_new_ids(alice, bob, tmp_path):
+def test_signed_commits_are_known_again_and_the_branch_stays_signed(alice, bob, tmp_path):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
     for name, value in (("gpg.format", "ssh"), ("user.signingKey", tmp_path / "key"), ("commit.gpgSign", "true")):
         alice.git("config", name, value)
     add(alice, "one"), add(alice, "two"), alice.send(bob, "--wip"), take(bob)
-    drop_two(bob), add(alice, "later"), take(alice)
+    one = alice.git("rev-parse", "HEAD~")
+    bob.git("config", "user.name", "Bób B"), drop_two(bob), add(alice, "later")
+    authors = [person.git("log", "-1", "--format=%an %ae %ad %B") for person in (bob, alice)]
+    before = whole_state(alice.repo)
+    (tmp_path / "key").rename(tmp_path / "away")
+    assert alice.error("take", "--here", "--yes", code=3) == "cannot_sign" and whole_state(alice.repo) == before
+    (tmp_path / "away").rename(tmp_path / "key"), take(alice)
     assert subjects(alice) == ["one", "his", "later"] and alice.git("status", "-s") == ""
+    assert alice.git("rev-parse", "HEAD~2") == one
+    for commit, author in zip(("HEAD~", "HEAD"), authors, strict=True):
+        assert "\ngpgsig " in alice.git("cat-file", "commit", commit)
+        assert alice.git("log", "-1", "--format=%an %ae %ad %B", commit) == author
+    signed = alice.git("rev-parse", "HEAD")
+    add(bob, "more"), answer(bob), take(alice)
+    assert subjects(alice) == ["one", "his", "more", "later"] and alice.git("rev-parse", "HEAD~3") == one
+    assert alice.git("rev-parse", "HEAD~2") == alice.git("rev-parse", f"{signed}~")
+
+
+def test_what_i_staged_stays_staged_in_a_file_that_the_answer_changes(alice, bob):
+    def lines(first="1", middle="5", last="9"):
+        return "\n".join((first, *"234", middle, *"678", last, ""))
+
+    alice.write("file", lines()), alice.commit("file"), alice.write("unwanted"), alice.git("add", "unwanted")
+    alice.send(bob, "--wip"), take(bob), (bob.repo / "unwanted").unlink()
+    bob.write("file", lines(middle="his")), bob.commit("his"), answer(bob)
+    alice.write("file", lines("staged")), alice.git("add", "file"), alice.write("file", lines(last="edited"))
+    take(alice)
+    assert alice.git("show", ":file") + "\n" == lines("staged", "his") and alice.git("status", "-s") == "MM file"
+    assert (alice.repo / "file").read_text() == lines(middle="his", last="edited")
+    bob.write("file", lines("his too", "his")), bob.commit("more"), answer(bob)
+    assert "staged of 1 file conflicts" in alice.run("take", "--here", "--yes").err
+    assert alice.run("undo") and alice.git("show", ":file") + "\n" == lines("staged", "his")
+
+
+def test_undo_leaves_a_file_that_it_did_not_save_even_once_git_tracks_it(alice, bob, sent, monkeypatch):
+    monkeypatch.setattr(saved, "_LARGE_BYTES", 100)
+    alice.write("large", "x" * 101), alice.write(".git/info/exclude", "out/\n"), alice.write("out/kept")
+    before = whole_state(alice.repo)
+    drop_two(bob), take(alice), alice.git("add", "--force", "large", "out"), alice.commit()
+    after = whole_state(alice.repo)
+    alice.run("undo")
+    assert whole_state(alice.repo) == before
+    alice.run("undo")
+    assert whole_state(alice.repo) == after
 
 
 def test_a_rebase_in_progress_is_left_alone(alice, bob, sent):

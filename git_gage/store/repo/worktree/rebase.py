@@ -28,7 +28,7 @@ class Rebased(NamedTuple):
     kept_pushed: int = 0  # commits that the colleague dropped or rewrote, but that are pushed
 
 
-def _log(git: Git, *revisions: str) -> list[Commit]:
+def log(git: Git, *revisions: str) -> list[Commit]:
     shown = ("--date=raw", "--encoding=UTF-8", f"--format={_FORMAT}", "--topo-order", "--reverse")
     fields = paths.to_text(git.run("rev-list", *shown, *revisions, "--")).split("\0")
     rows = (fields[first : first + 6] for first in range(1, len(fields), 7))
@@ -38,7 +38,7 @@ def _log(git: Git, *revisions: str) -> list[Commit]:
 
 
 def _compared(git: Git, left: str, right: str) -> list[Commit]:
-    return _log(git, "--left-right", "--cherry-mark", f"{left}...{right}") if left != right else []
+    return log(git, "--left-right", "--cherry-mark", f"{left}...{right}") if left != right else []
 
 
 def _onto(git: Git, start: Rebased, commits: Iterable[Commit]) -> Rebased:
@@ -52,7 +52,7 @@ def _onto(git: Git, start: Rebased, commits: Iterable[Commit]) -> Rebased:
 
 def _line(git: Git, tip: str, pushed: list[str]) -> tuple[str, list[Commit]]:
     """The last pushed commit along first parents, or "", and the commits after it."""
-    commits = _log(git, "--first-parent", tip, "--not", *pushed)
+    commits = log(git, "--first-parent", tip, "--not", *pushed)
     return ("".join(commits[0].parents[:1]) if commits else tip), commits
 
 
@@ -66,8 +66,8 @@ def _without_twins(git: Git, commits: Iterable[Commit], travelled: Iterable[Comm
 
 def any_unsent(git: Git, tips: list[str], kept: list[str], sent: list[str]) -> bool:
     """Whether a commit with work in it is neither among what is `kept`, nor went with one of the `sent` tips."""
-    own = _log(git, "--ignore-missing", *tips, "--not", *kept, *sent)
-    left = _without_twins(git, own, _log(git, *sent, "--not", *tips) if own and sent else ())
+    own = log(git, "--ignore-missing", *tips, "--not", *kept, *sent)
+    left = _without_twins(git, own, log(git, *sent, "--not", *tips) if own and sent else ())
     return any(not _only_links(git, each) for each in left)
 
 

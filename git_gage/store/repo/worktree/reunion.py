@@ -10,7 +10,7 @@ from git_gage.core.errors import Refused
 from git_gage.core.trailer import PROOFS
 from git_gage.store.repo.checkout import Checkout
 from git_gage.store.repo.git import Git
-from git_gage.store.repo.worktree import rebase, remotes, saved, transition, trees
+from git_gage.store.repo.worktree import rebase, remotes, saved, signatures, transition, trees
 from git_gage.store.repo.worktree.filters import Unfiltered
 from git_gage.store.repo.worktree.plumbing import between, on_disk
 from git_gage.store.repo.worktree.preparation import Check, State
@@ -29,6 +29,7 @@ class Reunited(NamedTuple):
     history: Rebased
     unfiltered: Unfiltered
     move: tuple[State, State] | None = None  # from what to what
+    unstaged: int = 0  # files whose staged version is now only in the saved state
 
 
 def reunite(
@@ -68,14 +69,16 @@ def reunite(
         history, common = rebase.added(git, before.head, theirs, sent), _start(git, before.head, theirs)
         if sent:
             common = trees.with_paths(git, common, sent.files, {*sent.changes.paths} & {*theirs.changes.paths})
+    history = history._replace(tip=signatures.kept(git, before.head, history.tip, theirs))
     merged = trees.merge(git, common, before.files, theirs.files)
-    after = State(history.tip, _staged(git, before, history.tip, merged.tree), merged.tree)
+    staged, unstaged = _staged(git, before, history.tip, merged.tree)
+    after = State(history.tip, staged, merged.tree)
     if (after.head, after.files) == (before.head, before.files) and not merged.unmerged:
         return Reunited(None, [], history, {})
     check(before, after)
     name = saved.save(checkout, now, after, note, theirs.files)
     moved = transition.move(checkout, before, after, "git gage take", unmerged=merged.unmerged)
-    return Reunited(name, merged.conflicts, history, moved.unfiltered, (before, after))
+    return Reunited(name, merged.conflicts, history, moved.unfiltered, (before, after), unstaged)
 
 
 def _start(git: Git, head: str, theirs: Replayed) -> str:
@@ -88,12 +91,19 @@ def _start(git: Git, head: str, theirs: Replayed) -> str:
     return base or trees.of(git, "")
 
 
-def _staged(git: Git, before: State, tip: str, files: str) -> str:
-    """What I had staged stays so, where the merge leaves that file alone."""
-    mine = {edit.path for edit, _ in between(git, before.head, before.staged)}
-    if mine:
-        mine -= {edit.path for edit, _ in (*between(git, before.head, tip), *between(git, before.files, files))}
+def _staged(git: Git, before: State, tip: str, files: str) -> tuple[str, int]:
+    """What I had staged stays so, unless their commits change the same lines, or their answer takes it back.
+
+    It also counts the files that conflict so, and whose staged version was not the one on the disk.
+    """
+    staged, unstaged = tip, 0
+    if mine := {edit.path for edit, _ in between(git, before.head, before.staged)}:
+        merged = trees.merge(git, before.head, tip, before.staged)
+        edited = {edit.path for edit, _ in between(git, before.staged, before.files)}
+        apart = edited.union(edit.path for edit, _ in between(git, tip, files))
+        unstaged = len(edited.intersection(merged.conflicts))
+        staged = trees.with_paths(git, merged.tree, tip, {*merged.conflicts} | (mine - apart))
     if os.path.isdir(on_disk(git, PROOFS)):  # A commit comes back without its proof, which the next one is to carry.
         lost = {edit.path for edit, _ in between(git, tip, files) if edit.old_mode == ABSENT}
-        mine |= {path for path in lost if path.startswith(f"{PROOFS}/")}
-    return trees.with_paths(git, tip, before.staged, mine)
+        staged = trees.with_paths(git, staged, before.staged, {path for path in lost if path.startswith(f"{PROOFS}/")})
+    return staged, unstaged

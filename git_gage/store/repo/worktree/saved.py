@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from git_gage.core import limits
+from git_gage.core.changeset import ABSENT
 from git_gage.core.errors import Refused
 from git_gage.store import files
 from git_gage.store.repo import private
@@ -159,6 +160,14 @@ def _pack(git: Git, state: State, after: State, path: str) -> None:
         file.write(git.run("pack-objects", "--quiet", "--stdout", "--window=0", "--compression=1", feed=wanted))
 
 
+def _sparing(git: Git, saved: Saved, now: State) -> State:
+    """A file that the state left out was there all the same, so it stays, even if it has been added to git since."""
+    apart = set(saved.apart)
+    added = (edit.path for edit, _ in between(git, saved.state.files, now.files) if edit.old_mode == ABSENT)
+    spared = {path for path in added if not apart.isdisjoint((path, *folders_above(path)))}.difference(saved.named)
+    return saved.state._replace(files=trees.with_paths(git, saved.state.files, now.files, spared))
+
+
 def restore(checkout: Checkout, saved: Saved, note: Any) -> str:
     """Call it inside `plumbing.alone`. What is there now is saved first, and this gives that state's name."""
     git, folder = checkout.git, os.path.join(_home(checkout), saved.name)
@@ -166,10 +175,11 @@ def restore(checkout: Checkout, saved: Saved, note: Any) -> str:
     with open(os.path.join(folder, "objects"), "rb") as pack:
         git.run("unpack-objects", "-q", feed=pack)
     with present(checkout, set(saved.named), set(saved.apart)) as now:
-        name = save(checkout, now, saved.state, note)
+        wanted = _sparing(git, saved, now.state)
+        name = save(checkout, now, wanted, note)
         if now.resolved:
             transition.replace_index(git, now.resolved)
-        transition.move(checkout, now.state, saved.state, "git gage undo", originals=os.path.join(folder, "files"))
+        transition.move(checkout, now.state, wanted, "git gage undo", originals=os.path.join(folder, "files"))
     if os.path.exists(index := os.path.join(folder, "index")):
         transition.replace_index(git, index)
     return name
