@@ -134,3 +134,32 @@ def test_a_holder_cannot_have_code_applied_by_leaving_the_grant_out(cast):
     assert cast.owner.error("apply", identifier) == "needs_grant"
     cast.owner.run("policy", "add", "contractor")
     assert cast.owner.json("apply", identifier)["branch"]
+
+
+def test_a_new_branch_holds_nothing_unmerged_from_outside_the_path(cast):
+    owner, contractor, _ = cast.owner, cast.contractor, cast.grant
+
+    def on(branch, *steps):
+        """Work that builds on a pushed branch."""
+        contractor.git("switch", "--quiet", "--create", branch, "origin/main")
+        for step in steps:
+            contractor.write(step) if isinstance(step, str) else contractor.git(*step)
+            contractor.commit()
+        contractor.git("push", "--quiet", "origin", branch), owner.git("fetch", "--quiet")
+        return cast.work()
+
+    def refused(identifier):
+        return owner.error("take", identifier, "--yes") == "unmerged_base"
+
+    contractor.git("fetch", "--quiet")
+    outside = on("outside", "src/unreviewed.py")
+    assert refused(outside) and owner.error("apply", outside) == "unmerged_base"
+    assert refused(on("reverted", "src/private.py", ("rm", "src/private.py")))
+    owner.write("src/fix.py"), publish(owner)
+    assert refused(on("undoing", "docs/a.md", ("pull", "--quiet", "--no-rebase", "-s", "ours", "origin", "main")))
+    assert owner.git("branch", "--list", "gage/*") == ""
+
+    owner.git("switch", "--quiet", "--detach", "HEAD~")
+    assert owner.json("take", on("earlier", "docs/earlier.md", f".gage/proofs/{'0' * 64}"), "--yes")["branch"]
+    owner.git("switch", "--quiet", "outside")
+    assert owner.json("take", outside, "--yes")["branch"]

@@ -13,11 +13,13 @@ from git_gage.core.delegation import terms
 from git_gage.core.delegation.faults import fault
 from git_gage.core.delegation.terms import READ, REVIEW, WORKING_SCOPES, WRITE, Grant
 from git_gage.core.manifest import Manifest
+from git_gage.core.trailer import PROOFS
 
 _SCOPE_OF_FILES = {"handoff": WRITE, "share": READ, "question": READ, "review": REVIEW}
 _PLAIN_MODES = frozenset(
     ((ABSENT, FILE), (FILE, FILE), (FILE, ABSENT), (EXECUTABLE, EXECUTABLE), (EXECUTABLE, FILE), (EXECUTABLE, ABSENT))
 )
+_NEW_PROOF = (ABSENT, FILE, PROOFS)
 # With the spellings that Windows takes for the same names: short forms, streams, and trailing dots or spaces.
 _RESERVED = re.compile(
     r"/(?:[. ]|\.gitmodules|\.gitattributes|\.gage|(?:gitmod|gi7eba|gitatt|gi7d29|gage)~[0-9])[. ]*[/:]"
@@ -116,6 +118,13 @@ def check_landing(grant: Grant, names: Iterable[str], *, brings_other_commits: b
         raise fault("outside_grant")
     if brings_other_commits:
         raise fault("unsafe_change")
+
+
+def covers_unmerged(grant: Grant, edits: Iterable[Edit]) -> bool:
+    """For commits that a change set builds on, such as an earlier round that was pushed with its proof."""
+    work = [edit for edit in edits if (edit.old_mode, edit.mode, edit.path.rpartition("/")[0]) != _NEW_PROOF]
+    names = {edit.path for edit in work}
+    return not (_odd_modes(work) or _odd_names(names)) and all(terms.within("/" + name, grant.path) for name in names)
 
 
 def culprits(listing: Manifest, grant: Grant, code: str) -> list[str]:

@@ -37,6 +37,10 @@ _OF_THE_RECEIVER = {
         "it edits a file that has since been moved or deleted here, and git would follow it out of the granted path",
         "Ask for it again, on top of your current branch.",
     ),
+    "unmerged_base": (
+        "it builds on unmerged commits, which would bring changes that the grant does not cover",
+        "Ask for it again, on top of your current branch. If you meant it for another, run this on that branch.",
+    ),
     "replayed_proof": ("its delegation proof has been used for another handoff", _AGAIN),
     "grant_ended": ("the grant, or one above it, was ended before this was accepted", _NEW_GRANT),
     "grant_void": ("the grant is void: a key in its chain has been replaced, retired or blocked", _NEW_GRANT),

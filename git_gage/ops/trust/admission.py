@@ -23,8 +23,7 @@ from git_gage.store.home.delegation.decisions import ArrivalCheck, Decisions, Ro
 from git_gage.store.home.delegation.grants import Grants
 from git_gage.store.home.delegation.revocations import Revocations
 from git_gage.store.home.mail import Record
-from git_gage.store.repo.checkout import needs_working_tree
-from git_gage.store.repo.git import Git
+from git_gage.store.repo.checkout import Checkout, needs_working_tree
 
 if TYPE_CHECKING:
     from git_gage.core.delegation.presentation import Checked
@@ -104,7 +103,7 @@ def decide(ws: Workspace, record: Record, bundle: Bundle, stage: str, *, onto_he
                 if not assessment.withheld:
                     terms.check_served(checked.chain, here)
                 if not assessment.withheld and stage == APPLY and bundle.manifest.changes:
-                    _check_tree(needs_working_tree(ws.checkout).git, checked.chain, bundle.manifest.changes, onto_head)
+                    _check_tree(needs_working_tree(ws.checkout), checked.chain, bundle.manifest.changes, onto_head)
             except Refused as refusal:
                 assessment = assessment._replace(withheld=authority.withholding(record, refusal.code), authority=None)
             _sign(ws, record, bundle, checked, stage, assessment.withheld)
@@ -115,13 +114,21 @@ def decide(ws: Workspace, record: Record, bundle: Bundle, stage: str, *, onto_he
     return assessment
 
 
-def _check_tree(git: Git, chain: Chain, changes: ChangeSet, onto_head: bool) -> None:
+def _check_tree(checkout: Checkout, chain: Chain, changes: ChangeSet, onto_head: bool) -> None:
     """What only the repository can show. A missing base is left for `apply` to report."""
+    from git_gage.store.repo.worktree import unmerged
+
+    git = checkout.git
     base, head = git.resolve(changes.base) if changes.base else None, git.resolve("HEAD")
     # A merge is listed against one side only, so it could take back unlisted what the other side has.
     others = [commit for commit in changes.needs if commit != changes.base and git.resolve(commit)]
     if base == (changes.base or None) and not all(base and git.is_ancestor(commit, base) for commit in others):
         raise fault("unsafe_change")
+    # Onto HEAD only its own steps go, but a new branch holds the base too, which the sender chose.
+    if base and not onto_head:
+        brought = unmerged.brought_by(checkout, base)
+        if not any(confine.covers_unmerged(chain[-1], edits) for edits in brought):
+            raise fault("unmerged_base")
 
     def files(commit: str | None) -> set[str]:
         if not commit:
