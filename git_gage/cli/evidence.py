@@ -9,8 +9,9 @@ from git_gage.core.errors import Refused, Usage
 from git_gage.core.ids import short
 from git_gage.ops import names
 from git_gage.ops.delegation import checkpoints
+from git_gage.ops.trust.parties import Party
 from git_gage.render import evidence as shown
-from git_gage.render import text
+from git_gage.render import parties, text
 
 _kept_option = click.option(
     "--checkpoint",
@@ -76,12 +77,18 @@ def evidence() -> None:
 
 @evidence.command("export")
 @click.argument("folder", metavar="DIR", type=click.Path())
+@click.option("--yes", "-y", is_flag=True, help="Do not ask, even if it shows your work with several parties.")
 @base.json_option
-def _export(folder: str, as_json: bool) -> None:
+def _export(folder: str, yes: bool, as_json: bool) -> None:
     """Write this home's chains, proofs, receipts and revocations to DIR, with a checkpoint and no content."""
     from git_gage.ops.delegation.evidence import export
 
-    done = export(base.workspace(), folder)
+    def agrees(several: list[Party]) -> bool:
+        base.note("It shows the keys, granted paths and times of your work with each of these:")
+        base.note(*(text.line("  ", parties.name(each)) for each in several))
+        return base.approved(yes, "May its reader know of them all?")
+
+    done = export(base.workspace(), folder, agrees)
     value = {
         "folder": text.exact_path(done.folder),
         "claims": len(done.contents.decisions),

@@ -244,7 +244,7 @@ def _audited(owner: Owner, folder: Path, *kept: Path) -> str:
 def _drops_the_last_receipt(owner: Owner, cheat: bool) -> str:
     _by_contractor(owner, change([added("docs/page.md")]))
     with tempfile.TemporaryDirectory(dir=owner.home.parent) as scratch, owner.workspace() as ws:
-        folder = Path(evidence.export(ws, f"{scratch}/evidence").folder)
+        folder = Path(evidence.export(ws, f"{scratch}/evidence", lambda _: True).folder)
         if cheat:
             max((folder / RECEIPTS).iterdir()).unlink()
         return _audited(owner, folder)
@@ -263,5 +263,5 @@ def _cuts_the_log_and_signs_again(owner: Owner, cheat: bool) -> str:
             if cheat:
                 ws.home.db.run("DELETE FROM checkpoints")
                 ws.home.db.run("DELETE FROM decisions WHERE seq = (SELECT max(seq) FROM decisions)")
-            folder = Path(evidence.export(ws, f"{scratch}/evidence").folder)
+            folder = Path(evidence.export(ws, f"{scratch}/evidence", lambda _: True).folder)
         return _audited(owner, folder, kept)

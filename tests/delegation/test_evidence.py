@@ -16,7 +16,7 @@ from git_gage.core.delegation.signing import Signer
 from git_gage.core.errors import Refused
 from git_gage.demo import annex_forge as forge
 from git_gage.ops.trust import authority
-from tests.delegation.cast import later
+from tests.delegation.cast import grant, later
 
 SCRIPT = Path(__file__).parents[2] / "docs" / "verify_evidence.py"
 
@@ -218,3 +218,17 @@ def test_the_other_party_can_tell_a_cut_journal(cast):
     with later(5):
         cast.owner.run("checkpoint", "--to", "contractor", "--yes")
     assert "CONTRADICTS" in cast.contractor.run("pull").err
+
+
+def test_an_export_shows_a_second_engagement_only_after_a_yes(cast, tmp_path):
+    owner, contractor, client = cast.owner, cast.contractor, cast.world.person("client")
+    cast.agents_work()
+    for person in (owner, contractor):
+        person.run("evidence", "export", tmp_path / f"one-{person.name}")
+    for issuer, holder in ((owner, client), (client, contractor)):
+        issuer.knows(holder), holder.knows(issuer), grant(issuer, holder)
+    for person in (owner, contractor):
+        ran = person.run("evidence", "export", tmp_path / "two", "--json", code=1)
+        assert ran.json["error"]["code"] == "several_parties" and "  client" in ran.err
+    assert not (tmp_path / "two").exists()
+    owner.run("evidence", "export", tmp_path / "two", "--yes"), owner.run("evidence", "verify", tmp_path / "two")

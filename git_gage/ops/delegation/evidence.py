@@ -7,17 +7,20 @@ import os
 import shutil
 import stat
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from git_gage.core import header
 from git_gage.core.delegation import audit, certificates, evidence, terms
 from git_gage.core.delegation.audit import Audit, Pin
 from git_gage.core.delegation.checkpoint import Checkpoint
 from git_gage.core.delegation.evidence import Decision, Index, name_of
 from git_gage.core.errors import Refused, Usage
 from git_gage.core.keys import find_token
+from git_gage.ops import names
 from git_gage.ops.delegation import checkpoints, grant_tree
+from git_gage.ops.trust.parties import Party, party
 from git_gage.ops.workspace import Workspace
 from git_gage.store import files
 from git_gage.store.home.delegation.decisions import Decisions
@@ -30,12 +33,36 @@ class Exported(NamedTuple):
     checkpoint: Checkpoint
 
 
-def export(ws: Workspace, typed: str) -> Exported:
-    """The folder appears whole or not at all, and replaces nothing."""
+def counterparts(ws: Workspace) -> list[Party]:
+    """One for each engagement that an export shows: whom I work for, or else who holds the owner's grant."""
+    mine, trees = ws.home.identity.public_keys, list[list[grant_tree.Node]]()
+    for node in grant_tree.tree(ws):
+        if node.depth == 0:
+            trees.append([])
+        trees[-1].append(node)
+    found = [each[0].issuer if any(node.subject.key in mine for node in each) else each[0].subject for each in trees]
+    named = {side.name for each in trees for node in each for side in (node.issuer, node.subject)}
+    decisions = Decisions(ws.home.db)
+    for identifier in {row.id for row in decisions.rows(decisions.head()[0])}:
+        sender = party(ws, header.read(decisions.presented(identifier)[0].commit)[1].sender)
+        if sender.name and sender.name not in named:  # A contact whose proof led to no grant that I know.
+            found.append(sender)
+    return list({each.name or each.key.token: each for each in found if each.key not in mine}.values())
+
+
+def export(ws: Workspace, typed: str, agrees: Callable[[list[Party]], bool]) -> Exported:
+    """The folder appears whole or not at all, and replaces nothing.
+
+    The receipts are one linked log, so none can be left out. It shows several parties only if the person `agrees`.
+    """
     folder = os.path.realpath(ws.path(typed))
     if os.path.lexists(folder) and not (os.path.isdir(folder) and not os.listdir(folder)):
         raise Refused("file_exists", f"{typed} exists, and is not an empty folder", "Choose a new folder.")
     checkpoints.verify(ws)
+    if len(shown := counterparts(ws)) > 1 and not agrees(shown):
+        message = f"nothing was written, as whoever got it would learn of your work with {len(shown):,} parties"
+        hint = f"If its reader may know of them all, run: {names.command('evidence', 'export', typed, '--yes')}"
+        raise Refused("several_parties", message, hint)
     os.makedirs(os.path.dirname(folder), exist_ok=True)
     draft = files.temporary_name(os.path.dirname(folder))
     try:
@@ -104,7 +131,7 @@ def verify(
     folder = os.path.realpath(ws.path(typed))
     if not any(os.path.lexists(os.path.join(folder, name)) for name in (evidence.INDEX, evidence.CHECKPOINT)):
         raise Usage("no_evidence", f"{typed} holds no evidence", "Give a folder that `evidence export` wrote.")
-    names = {
+    present = {
         f"{kind}/{name}"
         for kind in evidence.FOLDERS
         if os.path.isdir(os.path.join(folder, kind))
@@ -113,7 +140,7 @@ def verify(
     }
     return audit.audit(
         partial(_read, folder),
-        names,
+        present,
         roots=list(map(_pin, roots)),
         signer=None if signer is None else _pin(signer),
         kept=checkpoints.from_files(ws, kept),
