@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from git_gage.cli import launch
+from git_gage.store.repo.worktree import instructions
 from tests.ci.support import adopt
 
 WORDS = "the-senders-words"
@@ -98,3 +99,33 @@ def test_the_proof_that_take_stages_does_not_stop_the_host(alice, bob, take_in):
     alice.send(bob, "--wip")
     ran, seen = take_in("--yes", "--json")
     assert seen and ran.json["proof"]
+
+
+def test_no_host_starts_on_a_file_that_my_own_instructions_import(alice, bob, take_in):
+    alice.write("CLAUDE.md", "See @docs/rules.md.\n"), alice.write("docs/rules.md"), alice.commit(), alice.git("push")
+    alice.write("docs/rules.md", "hers\n"), alice.write("docs/other.md"), alice.send(bob, "--wip")
+    ran, seen = take_in("--yes", code=1)
+    assert seen is None and "  docs/rules.md\n" in ran.err and "other.md" not in ran.err
+
+
+@pytest.mark.parametrize(
+    ("files", "drawn_in"),
+    [
+        ({"src/GEMINI.md": "(@../a.txt)", "a.txt": "@a.txt **@./my\\ notes.md#top**"}, "my notes.md"),
+        ({"../CLAUDE.md": "@repo/Rules.md"}, "rules.md"),
+        ({"AGENTS.md": "->one", "one": "->docs/two.txt"}, "one"),
+        ({"AGENTS.md": "->docs/two.txt", "docs/two.txt": "@three.md"}, "docs/three.md"),
+        ({".claude": "->config", "config/x": ""}, "config/skills/new.txt"),
+        ({"CLAUDE.md": "@docs/rules.md", "docs": "->elsewhere"}, "docs"),
+        ({".claude/settings.json": '{"command": "sh \\"$CLAUDE_PROJECT_DIR\\"/bin/start.sh"}'}, "bin/start.sh"),
+        ({".gemini/settings.json": '{"context": {"fileName": "CONTEXT.md"}}', "CONTEXT.md": "@more"}, "more"),
+        ({"opencode.json": '{"instructions": ["docs/**/*.md"], "permission": {"*": "ask"}}'}, "docs/new.md"),
+    ],
+)
+def test_a_file_is_drawn_in_by_an_import_a_link_or_a_setting_and_not_by_a_mention(tmp_path, files, drawn_in):
+    files = {"CLAUDE.local.md": "Edit src/main.py, under @src. Ask me@src/main.py.", "src/main.py": "", **files}
+    for name, content in files.items():
+        (path := tmp_path / "repo" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(content[2:]) if content.startswith("->") else path.write_text(content)
+    present = [name for name in files if not name.startswith("..")]
+    assert instructions.drawn_in(str(tmp_path / "repo"), present, ["src/main.py", drawn_in]) == {drawn_in}

@@ -7,20 +7,24 @@ from git_gage.ops.receiving.take import Landed
 from git_gage.ops.workspace import Workspace
 from git_gage.store.home.places import WORKTREE
 from git_gage.store.repo.checkout import needs_working_tree
+from git_gage.store.repo.worktree import instructions
+from git_gage.store.repo.worktree.plumbing import listed
 
 _OWN = ("main-worktree/HEAD", "refs/remotes/origin/HEAD")
 
 
 def foreign(landed: Landed) -> list[str]:
-    """Beside the handoff's own, those of its earlier rounds, and of a pushed branch that it builds on."""
-    if landed.place.kind != WORKTREE:
-        return landed.steering
+    """Those that steer by their name, and those that such a file draws in."""
     with Workspace(landed.place.worktree) as ws:
         git = needs_working_tree(ws.checkout).git
-        own = list(filter(None, map(git.resolve, _OWN)))
-        shared = own and git.text("merge-base", "HEAD", *own, allow=(1, 128))
-        changed = git.run("diff-index", "--name-only", "-z", shared) if shared else git.run("ls-files", "-z")
-        changed += git.run("ls-files", "--others", "--exclude-standard", "-z")
-    # `take` itself stages a proof in .gage, which no host reads.
-    others = (path for path in paths.to_text(changed).split("\0") if not path.startswith(".gage/"))
-    return list(dict.fromkeys((*landed.steering, *filter(paths.steers, others))))
+        untracked = listed(git.run("ls-files", "--others", "--exclude-standard", "-z"))
+        tracked = listed(git.run("ls-files", "-z"))
+        changed = landed.changed
+        if landed.place.kind == WORKTREE:  # It also holds earlier rounds, and any pushed branch that they build on.
+            own = list(filter(None, map(git.resolve, _OWN)))
+            shared = own and git.text("merge-base", "HEAD", *own, allow=(1, 128))
+            others = listed(git.run("diff-index", "--name-only", "-z", shared)) if shared else tracked
+            # `take` itself stages a proof in .gage, which no host reads.
+            changed = [*changed, *(path for path in (*others, *untracked) if not path.startswith(".gage/"))]
+    drawn_in = instructions.drawn_in(landed.place.worktree, (*tracked, *untracked), changed)
+    return [path for path in dict.fromkeys(changed) if paths.steers(path) or path in drawn_in]

@@ -48,12 +48,16 @@ class Offer(NamedTuple):
 
 class Landed(NamedTuple):
     place: Place
-    steering: list[str]
+    changed: list[str]
     unfiltered: dict[str, str]
     new: bool = False  # whether the worktree was made for it
     merged: Reunited | None = None
     deleted: Place | None = None  # the worktree that the thread had before
     replayed: Replayed | None = None  # what a new worktree was made of
+
+    @property
+    def steering(self) -> list[str]:
+        return list(filter(paths.steers, self.changed))
 
 
 class Taken(NamedTuple):
@@ -180,19 +184,17 @@ def _land(ws: Workspace, agreed: Offer, attended: bool) -> Landed:
 
     checkout, record, into = needs_working_tree(ws.checkout), agreed.found.assessment.record, agreed.into
     changes = code.change_set(door.admit(ws, record.id, Action.DIFF))
-    steering = list(filter(paths.steers, changes.paths))
     if changes.format == checkout.format:  # Before the door weighs a grant, which it does against these commits.
         remotes.fetch(checkout, partial(fit.lacking, checkout, changes), attended=attended)
     if into and into.id == record.id:
-        return Landed(into, steering, {})
+        return Landed(into, changes.paths, {})
     if into or agreed.here:
         from git_gage.ops.reading import rounds
 
         place, merged = rounds.merge_in(ws.enter_context(Workspace(into.worktree)) if into else ws, record.id)
-        return Landed(place, steering, merged.unfiltered, merged=merged)
+        return Landed(place, changes.paths, merged.unfiltered, merged=merged)
     gone = [each for each in _worktrees(ws, record) if not places.current(each)]
     done = code.apply(ws, record.id, folder=agreed.folder, instead_of=gone)
     deleted = next((each for each in gone if each.branch != done.branch), None)
-    return Landed(
-        _worktrees(ws, record)[0], steering, done.outcome.unfiltered, new=True, deleted=deleted, replayed=done.replayed
-    )
+    place = _worktrees(ws, record)[0]
+    return Landed(place, changes.paths, done.outcome.unfiltered, new=True, deleted=deleted, replayed=done.replayed)
