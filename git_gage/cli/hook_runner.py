@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 
-from git_gage.core.errors import Usage, explained
+from git_gage.core.errors import Refused, Usage, explained
 
 HOSTS = ("claude", "codex", "cursor", "gemini")
 
@@ -104,6 +104,15 @@ def _commit_msg(arguments: list[str]) -> int:
     return 0
 
 
+def _need_own_hook() -> None:
+    from git_gage.install import setup_git
+    from git_gage.store.repo import checkout
+
+    if not ((found := checkout.find(".")) and "pre-push" in setup_git.running(found)):
+        message = "this clone holds handoffs in refs/gage/*, and pre-commit does not show whether a push carries them"
+        raise Refused("would_publish", message, "Run `git gage setup git`, whose hook sees every ref. Then push again.")
+
+
 def _pre_push(arguments: list[str]) -> int:
     from git_gage.ops.ci import hook_checks
 
@@ -115,6 +124,8 @@ def _pre_push(arguments: list[str]) -> int:
     else:
         raise _misused("pre-push")
     hook_checks.guard_refs(remote, url, updates)
+    if not arguments and hook_checks.may_publish_unseen(remote, url):
+        _need_own_hook()
     hook_checks.guard_links(remote, updates)
     for base, tip in hook_checks.ranges_to_verify(remote, updates):
         import gc

@@ -136,3 +136,17 @@ def test_a_merge_says_how_many_bundles_wait_and_otherwise_nothing(alice, hooked)
     alice.send(hooked)
     hooked.run("pull")
     assert merge() == (0, "git-gage: 1 handoff waiting: 1 from alice. See `git gage inbox`.\n")
+
+
+def test_through_pre_commit_a_clone_that_holds_our_refs_needs_our_own_hook(dev):
+    """pre-commit passes on only the first ref of a push."""
+    told = {"REMOTE_NAME": "origin", "LOCAL_BRANCH": "HEAD", "REMOTE_BRANCH": "refs/heads/main"}
+
+    def push(code):
+        env = {f"PRE_COMMIT_{name}": value for name, value in told.items()}
+        return dev.run("hook", "pre-push", env=env, code=code, process=True).err
+
+    push(0), dev.git("update-ref", "refs/gage/staging/fetched", "HEAD")
+    assert "git gage setup git" in push(1)
+    dev.git("config", "gage.allowRemote", "origin"), push(0), dev.git("config", "--unset", "gage.allowRemote")
+    dev.run("setup", "git"), push(0)

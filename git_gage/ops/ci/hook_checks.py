@@ -68,10 +68,19 @@ def from_pre_commit() -> tuple[str, str, list[list[str]]] | None:
     return remote, url, [[local_ref, new, remote_ref, old or "0"]]
 
 
+def _is_allowed(remote: str, url: str) -> bool:
+    return bool({remote, url} & set(hook_git.settings(ALLOW_REMOTE)))
+
+
+def may_publish_unseen(remote: str, url: str) -> bool:
+    """Whether the refs that pre-commit does not pass on could be ours."""
+    return bool(hook_git.ask("for-each-ref", "--count=1", _OUR_REFS)) and not _is_allowed(remote, url)
+
+
 def guard_refs(remote: str, url: str, updates: list[list[str]]) -> None:
     """Stop a push that carries our refs, or that would leave its LFS files behind because of our hook."""
     carried = sum(update[0].startswith(_OUR_REFS) or update[2].startswith(_OUR_REFS) for update in updates)
-    if carried and not {remote, url} & set(hook_git.settings(ALLOW_REMOTE)):
+    if carried and not _is_allowed(remote, url):
         from shlex import quote
 
         name = quote(remote) if remote != url else "URL"  # A URL may hold a password.
