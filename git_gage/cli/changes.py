@@ -73,6 +73,8 @@ def apply(identifier: str, folder: str | None, branch: str | None, here: bool, h
     base.result(as_json, value, *_what_was_done(done))
     flag_unfiltered(done.outcome.unfiltered)
     flag_steering(done.steering)
+    if done.link_command:
+        base.note(f"No proof is staged for CI. Before you commit there, run: {done.link_command}")
     if not here:
         base.note(f"To carry on, run: cd {names.quoted(done.worktree)}")
 

@@ -8,6 +8,7 @@ import click
 
 from git_gage.cli import base
 from git_gage.core.errors import Usage
+from git_gage.core.ids import short
 from git_gage.core.keys import find_token
 from git_gage.core.people import words
 from git_gage.ops import names
@@ -34,6 +35,14 @@ def contact_json(contact: Contact) -> dict[str, Any]:
         "relay": contact.relay,
         "route": text.exact_path(contact.route),
     }
+
+
+def _name_void_grants(ws: Workspace) -> None:
+    from git_gage.ops.delegation import grant_tree
+
+    for node in grant_tree.void_only_here(ws):
+        revoke = names.command("revoke", short(node.grant.id), "--yes")
+        base.note(f"Colleagues and CI still honour your grant to {node.subject.name or 'that key'}. Run: {revoke}")
 
 
 def announce(ws: Workspace) -> None:
@@ -172,6 +181,7 @@ def retire(name: str, compromised: bool, undo: bool, as_json: bool) -> None:
         as_json,
         distrust.undo(ws, name, blocking=False) if undo else distrust.retire(ws, name, compromised=compromised),
     )
+    _name_void_grants(ws)
     announce(ws)
 
 
@@ -185,6 +195,7 @@ def block(name: str, undo: bool, as_json: bool) -> None:
 
     ws = base.workspace()
     _show(as_json, distrust.undo(ws, name, blocking=True) if undo else distrust.block(ws, name))
+    _name_void_grants(ws)
     announce(ws)
     if undo:
         base.note("`git gage pull --retry` takes in what was set aside meanwhile.")

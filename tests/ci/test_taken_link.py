@@ -182,3 +182,10 @@ def test_with_no_policy_take_imports_nothing_of_the_gate(pair):
     alice.write("hers.txt"), alice.send(bob, "--wip")
     imported = bob.run("take", "--yes", env={"PYTHONPROFILEIMPORTTIME": "1"}, process=True).err
     assert "ops.receiving.accept" in imported and "ops.ci" not in imported and "pygit2" not in imported
+
+
+def test_apply_stages_no_proof_and_names_the_command_that_does(alice, bob):
+    first = alice.hand(bob, "--wip")
+    ran = bob.run("apply", first, "--json")
+    there = Person(bob.name, bob.home, Path(ran.json["worktree"]))
+    assert staged(there) == [] and f"git gage link {first[:16]}" in ran.err

@@ -122,3 +122,11 @@ def revoke(world, stack):
 @pytest.mark.parametrize("fault", ["killed", "disk full"])
 def test_a_revoke_that_is_cut_short_at_any_write_is_mended_by_a_rerun(tripwire, tmp_path, fault, capsys):  # noqa: F811
     faults.test_a_rerun_loses_nothing_and_does_nothing_twice(tripwire, tmp_path, revoke, fault, capsys)
+
+
+def test_distrusting_a_holder_names_the_command_that_stops_their_grant_for_everyone(cast):
+    revoke = f"git gage revoke {cast.grant[:16]} --yes"
+    assert revoke in cast.owner.run("retire", "contractor").err
+    assert revoke in cast.owner.run("block", "contractor").err
+    cast.owner.run("revoke", cast.grant, "--end", code=None)
+    assert revoke not in cast.owner.run("block", "contractor", "--undo").err

@@ -63,6 +63,13 @@ def _node(ws: Workspace, chain: Chain) -> Node:
     return node
 
 
+def void_only_here(ws: Workspace) -> list[Node]:
+    """Those that I made, and that everyone else honours until I revoke them."""
+    mine = (node for node in tree(ws) if node.grant.issuer in ws.home.identity.public_keys)
+    void = (node for node in mine if node.state == "void" and node.grant.expires > ws.now)
+    return [node for node in void if Revocations(ws.home.db).ended_at(Grants(ws.home.db).chain(node.grant.id)) is None]
+
+
 def requests(ws: Workspace) -> list[Asking]:
     waiting = (Asking(party(ws, each.asker.key), each, at) for each, at in Grants(ws.home.db).open_requests())
     return [each for each in waiting if each.asker.verdict not in (Verdict.RETIRED, Verdict.REJECTED)]

@@ -11,6 +11,7 @@ from git_gage.core import paths
 from git_gage.core.changeset import ChangeSet, Step
 from git_gage.core.errors import Refused, Usage
 from git_gage.core.ids import short
+from git_gage.core.trailer import POLICY
 from git_gage.ops import names
 from git_gage.ops.reading import read
 from git_gage.ops.reading.read import Opened
@@ -47,6 +48,12 @@ class Applied(NamedTuple):
     @property
     def steering(self) -> list[str]:
         return list(filter(paths.steers, self.changes.paths))
+
+    @property
+    def link_command(self) -> str:
+        """What stages its proof, where there is a policy to ask for one. `apply` stages nothing by itself."""
+        has_policy = os.path.exists(os.path.join(self.worktree, POLICY))
+        return names.command("link", short(self.assessment.record.id)) if has_policy else ""
 
     @property
     def skipped(self) -> int:
