@@ -117,7 +117,8 @@ def _check_steering(taken: taking.Taken, host: str, asking: bool) -> None:
 
 def _report(taken: taking.Taken, as_json: bool, cwd: str, *, reading: bool) -> None:
     landed, mail = taken.landed, taken.opened.assessment
-    page = frame_text.page(frame.of_handoff(taken.opened), 1, f"git gage open {short(mail.record.id)} --page")
+    more = f"git gage open {short(mail.record.id)} --page"
+    page = frame_text.page(frame.of_handoff(taken.opened), 1, more, counted=as_json)
     saved = landed.merged.saved if landed and landed.merged else None
     value = page.to_json() | {
         "worktree": landed and text.exact_path(landed.place.worktree),
