@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO
 
 from nacl import bindings as sodium
@@ -15,7 +15,7 @@ from nacl.exceptions import CryptoError
 
 from git_gage.core import limits
 from git_gage.core.errors import Refused, over_limit, unknown_version
-from git_gage.core.hybrid import HybridKey
+from git_gage.core.hybrid import HybridKey, HybridSecret
 from git_gage.core.keys import SEAL_OVERHEAD, PublicKey
 from git_gage.core.secret_key import SecretKey
 
@@ -108,12 +108,18 @@ def _read_header(sealed: IO[bytes]) -> tuple[bytes, list[tuple[int | None, bytes
     return bytes(header), wrapped
 
 
-def _unwrap(wrapped: list[tuple[int | None, bytes]], keys: Sequence[SecretKey]) -> bytes:
+def _unwrap(
+    wrapped: list[tuple[int | None, bytes]], keys: Sequence[SecretKey], invited: Iterable[HybridSecret]
+) -> bytes:
     known = [(kind, body) for kind, body in wrapped if kind in (None, _HYBRID)]
     for mine in keys:
         for kind, body in known:
             key = mine.hybrid.unseal(body, _HYBRID_INFO) if kind else mine.unseal(_PURPOSE, body)
             if key and len(key) == _KEY_BYTES:
+                return key
+    for secret in invited if any(kind for kind, _ in known) else ():
+        for _, body in known:
+            if (key := secret.unseal(body, _HYBRID_INFO)) and len(key) == _KEY_BYTES:
                 return key
     if len(known) < len(wrapped):
         message = "the envelope is sealed in a way that this git-gage does not know, or its header was changed"
@@ -125,10 +131,13 @@ def _unwrap(wrapped: list[tuple[int | None, bytes]], keys: Sequence[SecretKey]) 
     )
 
 
-def unseal(sealed: IO[bytes], keys: Sequence[SecretKey], out: IO[bytes]) -> None:
-    """Write the plaintext to `out`. If this raises, whatever was written must be thrown away."""
+def unseal(sealed: IO[bytes], keys: Sequence[SecretKey], out: IO[bytes], invited: Iterable[HybridSecret] = ()) -> None:
+    """Write the plaintext to `out`. If this raises, whatever was written must be thrown away.
+
+    The keys of my invitations are tried last.
+    """
     header, wrapped = _read_header(sealed)
-    key = _unwrap(wrapped, keys)
+    key = _unwrap(wrapped, keys, invited)
     state = sodium.crypto_secretstream_xchacha20poly1305_state()
     sodium.crypto_secretstream_xchacha20poly1305_init_pull(state, header[-_START_BYTES:], key)
     bound = hashlib.sha256(header).digest()

@@ -19,6 +19,9 @@ _LATTICE_BYTES = 1184
 class HybridKey(bytes):
     """The public ML-KEM key, then the X25519 one."""
 
+    def with_curve(self, curve: bytes) -> HybridKey:
+        return HybridKey(self[:_LATTICE_BYTES] + curve)
+
     def seal(self, secret: bytes, info: bytes) -> bytes:
         from cryptography.hazmat.primitives import hpke
         from cryptography.hazmat.primitives.asymmetric import mlkem, x25519
@@ -33,7 +36,8 @@ class HybridKey(bytes):
 
 
 class HybridSecret:
-    def __init__(self, seed: bytes) -> None:
+    def __init__(self, seed: bytes, own_curve: bytes = b"") -> None:
+        """`own_curve` takes the place of the X25519 key that the seed gives."""
         import hashlib
 
         from cryptography.hazmat.primitives import hpke
@@ -41,7 +45,7 @@ class HybridSecret:
 
         expanded = hashlib.shake_256(seed).digest(96)
         lattice = mlkem.MLKEM768PrivateKey.from_seed_bytes(expanded[:64])
-        curve = x25519.X25519PrivateKey.from_private_bytes(expanded[64:])
+        curve = x25519.X25519PrivateKey.from_private_bytes(own_curve or expanded[64:])
         self._key = hpke.MLKEM768X25519PrivateKey(lattice, curve)
         self.public = HybridKey(lattice.public_key().public_bytes_raw() + curve.public_key().public_bytes_raw())
 

@@ -26,6 +26,10 @@ class SecretKey:
     def hybrid(self) -> HybridSecret:
         return HybridSecret(self.derive("hybrid-key"))
 
+    def hybrid_from(self, seed: bytes) -> HybridSecret:
+        """An ML-KEM key from a seed that another holds too, with my own X25519 key."""
+        return HybridSecret(seed, self._encryption)
+
     def derive(self, purpose: str) -> bytes:
         """32 secret bytes for one purpose, which tell nothing of the seed or of any other purpose."""
         return digest(purpose, self.seed)

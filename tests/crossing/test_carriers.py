@@ -1,5 +1,7 @@
 """People, sealing and more than one kind of carrier."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from tests.people.office import members, pulled
@@ -25,12 +27,15 @@ def test_a_rotated_key_is_sealed_to_post_quantum_at_once(shared):
     assert versions(shared, bob) == {"v2"}
 
 
-def test_straight_after_joining_the_preview_says_that_sealing_is_not_yet_post_quantum(shared):
+@pytest.mark.parametrize("meanwhile", [(), ("invite", "carol"), ("rotate", "--yes")], ids=["alone", "later", "rotated"])
+def test_mail_to_an_inviter_who_has_yet_to_answer_is_sealed_post_quantum(shared, meanwhile):
     alice, bob = shared.alice, shared.newcomer("bob")
-    shared.answer(bob, alice.json("invite", "bob"))
-    assert "alice is not post-quantum" in bob.run(*DRAFT, "alice", "--yes").out
-    assert len(received(alice)) == 1
-    assert "post-quantum" not in bob.run(*DRAFT, "alice", "--yes").out and versions(shared, alice) == {"v2"}
+    inviter, invited = SimpleNamespace(key=alice.key), alice.json("invite", "bob")
+    if meanwhile:
+        alice.run(*meanwhile)
+    shared.answer(bob, invited)
+    assert "post-quantum" not in bob.run(*DRAFT, "alice", "--yes").text
+    assert versions(shared, inviter) == {"v2"} and len(received(alice)) == 1
 
 
 def test_someone_who_leaves_a_remote_and_then_joins_a_relay_is_still_reached(shared, relay):

@@ -8,9 +8,13 @@ import pytest
 
 from git_gage.carriers.relay.client import RelayClient
 from git_gage.core.people import agent_secret, statement
+from git_gage.core.people.invitation import Shared
 from git_gage.core.people.news import News
 from git_gage.core.people.statement import Kind, Statement
 from git_gage.core.secret_key import SecretKey
+from git_gage.ops.sending.review import Outgoing
+from git_gage.render import short_preview
+from git_gage.store.home.remarks import Remarks
 from tests.people.office import Sandbox, pulled
 from tests.support.signing import notice
 
@@ -99,3 +103,16 @@ def test_one_file_never_holds_both_kinds(office, world):
     for command, reader, version in zip(commands, (bob, carol), (b"2", b"1"), strict=True):
         alice.run(*command.split(), "--out", file, "--yes")
         assert file.read_bytes()[19:20] == version and reader.json("receive", file)["received"]
+
+
+def test_the_line_and_the_words_alone_do_not_open_mail_to_the_inviter():
+    inviter, thief, shared = SecretKey(bytes(32)), SecretKey(b"t" * 32), Shared(b"s" * 32)
+    sealed = shared.sealing_key(inviter.public).seal(b"a key", b"")
+    assert shared.unsealing_key(inviter).unseal(sealed, b"") == b"a key"
+    for other in (shared.unsealing_key(thief), Shared(b"o" * 32).unsealing_key(inviter)):
+        assert other.unseal(sealed, b"") is None
+
+
+def test_a_short_question_says_whose_post_quantum_key_has_not_come():
+    outgoing = Outgoing([], None, None, (), None, 0, Remarks(), not_yet_hybrid=["bob"])
+    assert any("post-quantum" in row and "bob" in row for row in short_preview.vital(outgoing))

@@ -9,8 +9,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from git_gage.core.errors import Refused, unknown_version
+from git_gage.core.hybrid import HybridKey, HybridSecret
 from git_gage.core.keys import PublicKey, digest, labelled
 from git_gage.core.people import statement, words
+from git_gage.core.secret_key import SecretKey
 
 PREFIX = "gage-invite1"
 SECRET_BYTES = _TAG_BYTES = 16
@@ -55,6 +57,13 @@ class Shared(NamedTuple):
     def ticket(self) -> bytes:
         """Admits one mailbox to the relay."""
         return self._mac("invitation-ticket")
+
+    def sealing_key(self, inviter: PublicKey) -> HybridKey:
+        """For mail to the inviter, until their own hybrid key comes. The line and the words alone do not open it."""
+        return HybridSecret(self._mac("invitation-sealing")).public.with_curve(inviter.encryption)
+
+    def unsealing_key(self, inviter: SecretKey) -> HybridSecret:
+        return inviter.hybrid_from(self._mac("invitation-sealing"))
 
     def line_tag(self, body: bytes) -> bytes:
         return self._mac("invitation-line", body)[:_TAG_BYTES]

@@ -92,9 +92,9 @@ def _check_can_join(ws: Workspace, offer: Invitation) -> None:
 def _answer(ws: Workspace, offer: Invitation, shared: Shared) -> str:
     key, is_device = ws.home.identity.key, offer.purpose == Purpose.DEVICE
     speaking.say_address(ws, offer.name if is_device else None)
-    until = offer.expires + _WELCOME_SECONDS
+    until, sealing = offer.expires + _WELCOME_SECONDS, shared.sealing_key(offer.inviter)
     Invitations(ws.home.db).wait_for(
-        Awaited(shared.id, offer.purpose, offer.inviter.token, offer.inviter_name, offer.carrier, until)
+        Awaited(shared.id, offer.purpose, offer.inviter.token, offer.inviter_name, offer.carrier, until, sealing)
     )
     if offer.purpose == Purpose.CONTACT:
         contacts.confirm_invited(ws, offer.inviter_name, offer.inviter, offer.carrier, replace=False)

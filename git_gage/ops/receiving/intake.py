@@ -14,7 +14,7 @@ from git_gage.core.people import progress
 from git_gage.core.verify import Bundle, verify
 from git_gage.ops.receiving import handlers, strangers, tracking
 from git_gage.ops.receiving.handlers import Notice
-from git_gage.ops.trust import directory, verdicts
+from git_gage.ops.trust import directory, sealing, verdicts
 from git_gage.ops.trust.verdicts import Assessment
 from git_gage.ops.workspace import Workspace
 from git_gage.store import files
@@ -75,7 +75,7 @@ class Intake(ExitStack):
             envelope.check_size(size)
             with ExitStack() as stack:
                 plain = stack.enter_context(home.quarantine.new(size))
-                envelope.unseal(sealed, home.identity.keys, plain)
+                envelope.unseal(sealed, home.identity.keys, plain, sealing.invitation_keys(self._ws))
                 bundle = verify(plain)
                 if not _is_my_copy(self._ws, bundle):
                     bundle.addressee(home.identity.public_keys)

@@ -29,6 +29,7 @@ class Awaited(NamedTuple):
     name: str  # the inviter's
     carrier: str
     until: int
+    sealing: bytes  # the hybrid key that the invitation gives for the inviter
     needs: str | None = None  # The ids of the snapshot, once the welcome has come.
 
 
@@ -46,7 +47,7 @@ class Invitations:
         return [Awaited(*row) for row in self._db.rows("SELECT * FROM awaited")]
 
     def wait_for(self, awaited: Awaited) -> None:
-        self._db.run("REPLACE INTO awaited VALUES (?, ?, ?, ?, ?, ?, ?)", *awaited)
+        self._db.run("REPLACE INTO awaited VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *awaited)
 
     def stop_waiting(self, awaited: Awaited) -> None:
         self._db.run("DELETE FROM awaited WHERE id = ?", awaited.id)

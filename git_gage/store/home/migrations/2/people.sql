@@ -59,6 +59,7 @@ CREATE TABLE awaited (
     name TEXT NOT NULL,
     carrier TEXT NOT NULL,
     until INTEGER NOT NULL,
+    sealing BLOB NOT NULL,
     needs TEXT  -- NULL until the welcome
 );
 
