@@ -8,14 +8,14 @@ import logging
 import secrets
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
 from git_gage.core import wire
 from git_gage.core.errors import Unavailable
 from git_gage.core.limits import MIB
-from git_gage_relay.own_token import own_token
+from git_gage_relay import spare
 from git_gage_relay.rate import RateLimit, network
 from git_gage_relay.settings import Settings, is_postgres
 from git_gage_relay.store.commits import Committer
@@ -48,6 +48,7 @@ class Node:
         self.facts = Facts(database, self.committer)
         self.join_token = settings.join_token
         self.salt = b""
+        self._has_spare = True
         self.waiters = Waiters()
         self.rate = RateLimit(settings.rate_per_min)
         self.metrics = Metrics(self.waiters)
@@ -55,14 +56,22 @@ class Node:
     async def prepare(self) -> None:
         self.salt = bytes.fromhex(await self.facts.settle("salt", secrets.token_hex(16)))
         if self.settings.needs_own_token:
-            self.join_token = await own_token(self.facts, self.settings.urls[0])
+            self.join_token = await spare.own_token(self.facts, self.settings.urls[0])
+        await self.keep_removals()
         await self.facts.beat()
+
+    async def keep_removals(self) -> None:
+        kept = not self.settings.urls or await spare.keep_removals(self.mailboxes, self.settings.urls[0])
+        if self._has_spare and not kept:
+            log("no_spare_copy")
+        self._has_spare = kept
 
     async def chores(self) -> None:
         shortest_life = min(self.settings.keep_seconds, self.settings.idle_seconds)
         while True:
             self.rate.forget_idle(time.monotonic())
             try:
+                await self.keep_removals()
                 await self.owners.expire()
                 await self.tickets.expire()
                 if expired := await self.mail.expire():
@@ -132,5 +141,7 @@ async def running(settings: Settings) -> AsyncIterator[Node]:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+        with suppress(StoreFailure):
+            await node.keep_removals()
         await node.committer.finish()
         await database.close()

@@ -33,6 +33,11 @@ class Mailbox(NamedTuple):
     invited_by: str | None
 
 
+class Removal(NamedTuple):
+    changed: int  # in milliseconds
+    undone: bool
+
+
 class Mailboxes:
     def __init__(
         self, database: Database, committer: Committer, settings: Settings, mail: Mail, tickets: Tickets
@@ -47,20 +52,38 @@ class Mailboxes:
         return [Mailbox._make(row) for row in await self._database.read(_LISTING)]
 
     async def removed(self) -> list[str]:
-        return [address for (address,) in await self._database.read("SELECT address FROM removed ORDER BY address")]
+        return sorted(address for address, each in (await self.removals()).items() if not each.undone)
+
+    async def removals(self) -> dict[str, Removal]:
+        """Those that were undone too, so that an older copy cannot bring them back."""
+        rows = await self._database.read("SELECT address, changed, undone FROM removed")
+        return {address: Removal(changed, bool(undone)) for address, changed, undone in rows}
 
     async def remove(self, mailbox: str) -> None:
         """Delete it with all that it holds, and keep its key out."""
-
-        async def work() -> None:
-            await self._database.run("INSERT INTO removed VALUES (?) ON CONFLICT DO NOTHING", (mailbox,))
-            await self._database.run("DELETE FROM challenges WHERE invited_by = ?", (mailbox,))
-            await self._delete(mailbox)
-
-        await self._committer.alone(work)
+        await self._change(mailbox, undone=False)
 
     async def let_back(self, mailbox: str) -> None:
-        await self._committer.alone(lambda: self._database.run("DELETE FROM removed WHERE address = ?", (mailbox,)))
+        await self._change(mailbox, undone=True)
+
+    async def _change(self, mailbox: str, *, undone: bool) -> None:
+        last = (await self.removals()).get(mailbox, Removal(0, True))
+        await self.apply(mailbox, Removal(max(time.time_ns() // 10**6, last.changed + 1), undone))
+
+    async def apply(self, mailbox: str, removal: Removal) -> None:
+        """Unless the store has a later word on that mailbox."""
+
+        async def work() -> None:
+            sql = """
+                INSERT INTO removed VALUES (?, ?, ?) ON CONFLICT (address) DO UPDATE
+                SET changed = excluded.changed, undone = excluded.undone WHERE excluded.changed > removed.changed
+                RETURNING 1
+            """
+            if await self._database.run(sql, (mailbox, removal.changed, int(removal.undone))) and not removal.undone:
+                await self._database.run("DELETE FROM challenges WHERE invited_by = ?", (mailbox,))
+                await self._delete(mailbox)
+
+        await self._committer.alone(work)
 
     async def expire(self) -> int:
         """Delete those whose owners have stayed away, once no mail waits in them. In steps, as with mail."""

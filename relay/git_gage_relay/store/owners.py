@@ -17,7 +17,7 @@ _SEEN_SECONDS = 3600  # A visit is noted no more often than this, to spare each 
 _USUAL_TOKENS, _PART_FOR_MORE = 500, 1 / 3
 # Twice the time for which a request is valid, because the nodes' clocks may differ too.
 _NONCE_SECONDS = 2 * wire.SKEW_SECONDS
-_REMOVED = "SELECT 1 FROM removed WHERE address = ?"
+_REMOVED = "SELECT 1 FROM removed WHERE address = ? AND undone = 0"
 
 
 class Owners:

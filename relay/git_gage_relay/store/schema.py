@@ -62,7 +62,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "ALTER TABLE mailboxes ADD invited_by TEXT",
         "CREATE INDEX mailboxes_by_use ON mailboxes (seen)",
         "ALTER TABLE challenges ADD invited_by TEXT",
-        "CREATE TABLE removed (address TEXT PRIMARY KEY) {keyed}",
+        "CREATE TABLE removed (address TEXT PRIMARY KEY, changed BIGINT NOT NULL, undone INTEGER NOT NULL) {keyed}",
         "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) {keyed}",
     ),
 ]
