@@ -13,7 +13,7 @@ import click
 from git_gage import __version__
 from git_gage.cli import base
 from git_gage.cli.catalog import COMMANDS, EVERYDAY, SECTIONS
-from git_gage.core.errors import GageError, Unavailable, Usage, explained
+from git_gage.core.errors import GageError, Usage, explained
 from git_gage.render import text
 
 
@@ -71,16 +71,6 @@ def gage() -> None:
     """Hand a prompt, decisions, files and unfinished code to someone else's agent, signed and sealed."""
 
 
-def _explained(exception: Exception) -> GageError:
-    """`close` may have removed the folder that the shell is in, and Python's error then names no file."""
-    if isinstance(exception, FileNotFoundError):
-        try:
-            os.getcwd()
-        except FileNotFoundError:
-            return Unavailable("io", "the folder that you are in no longer exists", "Go to your clone with `cd`.")
-    return explained(exception)
-
-
 def run(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -100,7 +90,7 @@ def run(arguments: list[str]) -> int:
     except Exception as exception:
         if os.environ.get("GIT_GAGE_DEBUG") and not isinstance(exception, GageError):
             sys.excepthook(type(exception), exception, exception.__traceback__)
-        error = _explained(exception)
+        error = explained(exception)
     base.report(error)
     if "--json" in arguments:
         with suppress(OSError):  # The failure may be that standard output cannot be written.

@@ -14,6 +14,7 @@ import click
 
 from git_gage.cli import base, screen
 from git_gage.core.errors import Unavailable
+from git_gage.ops.workspace import current_folder
 
 
 def _collect(cwd: str, reading: Connection, reports: Connection) -> None:
@@ -38,7 +39,7 @@ def ui(port: int, no_open: bool) -> None:
 
     It listens on 127.0.0.1 only. The address holds a secret that is new at each start: whoever has it can act as you.
     """
-    cwd = os.getcwd()
+    cwd = current_folder()
     # Mail has a process of its own, as the outbox tells deliveries under way apart by process.
     reading, reports = multiprocessing.Pipe(duplex=False)
     collector = multiprocessing.get_context("fork").Process(target=_collect, args=(cwd, reading, reports), daemon=True)

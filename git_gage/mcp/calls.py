@@ -6,7 +6,6 @@ and the host calls again with the response.
 
 from __future__ import annotations
 
-import os
 import secrets
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -21,7 +20,7 @@ from pydantic import ValidationError
 
 from git_gage.mcp import consent, failures, page, place
 from git_gage.mcp.tool import Answer, Question, Tool
-from git_gage.ops.workspace import Workspace
+from git_gage.ops.workspace import Workspace, current_folder
 from git_gage.render import text
 from git_gage.store.home.location import agent_secret
 
@@ -88,7 +87,7 @@ class Calls:
     def __init__(self, tools: Iterable[type[Tool]], repo: str | None) -> None:
         self._tools = {tool.name: tool for tool in tools}
         self._repo = repo
-        self._started_in = os.getcwd()
+        self._started_in = current_folder()
         self._known = place.Known()
         self._open = consent.OpenQuestions()
 

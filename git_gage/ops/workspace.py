@@ -20,6 +20,13 @@ if TYPE_CHECKING:
     from git_gage.store.repo.repository import Repository
 
 
+def current_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # `close` may have removed it, and Python's error names no file.
+        raise Unavailable("io", "the folder that you are in no longer exists", "Go to your clone with `cd`.") from None
+
+
 class Workspace(ExitStack):
     """Each part is opened when first needed, and closed with the workspace. Make a new one for each request."""
 
@@ -28,7 +35,7 @@ class Workspace(ExitStack):
     ) -> None:
         super().__init__()
         self._hurried = hurried  # See `Database`.
-        self.cwd = os.path.realpath(cwd or os.getcwd())
+        self.cwd = os.path.realpath(cwd or current_folder())
         self.home_path = home_path()
         self.now = int(time.time())
         self.progress = progress  # told of the bytes done and due in a transfer

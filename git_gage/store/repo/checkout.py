@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Iterable
 
 from git_gage.core.errors import Unavailable
 from git_gage.core.lazy import lazy
@@ -11,6 +12,12 @@ from git_gage.store.repo import git
 from git_gage.store.repo.git import Git, GitFailed
 
 _OURS = r"^(gage|remote|filter|merge)\.|^core\.sharedrepository$"
+
+
+def remote_names(settings: Iterable[str]) -> list[str]:
+    """From the names of git's settings."""
+    urls = (name.removeprefix("remote.") for name in settings if name.startswith("remote."))
+    return list(dict.fromkeys(name.removesuffix(".url") for name in urls if name.endswith(".url")))
 
 
 class Checkout:
@@ -24,6 +31,10 @@ class Checkout:
     def config(self) -> list[tuple[str, str]]:
         """The settings that matter to us."""
         return self.settings(_OURS)
+
+    @property
+    def remotes(self) -> list[str]:
+        return remote_names(name for name, _ in self.config)
 
     def settings(self, wanted: str, *options: str) -> list[tuple[str, str]]:
         """Those whose names match, in git's order. Section and variable names are in lower case."""

@@ -19,14 +19,9 @@ _NO_QUESTIONS = {
 }
 
 
-def _names(checkout: Checkout) -> list[str]:
-    keys = (name for name, _ in checkout.config if name.startswith("remote.") and name.endswith(".url"))
-    return list(dict.fromkeys(key[7:-4] for key in keys))
-
-
 def shared(checkout: Checkout) -> list[str]:
     """The remote that this branch came from. For a branch that began here: that of the main branch, and origin."""
-    names = _names(checkout)
+    names = checkout.remotes
     if len(names) < 2:
         return names
     if (own := _came_from(checkout.git, checkout.git.branch())) in names:
@@ -45,14 +40,14 @@ def _came_from(git: Git, branch: str) -> str:
 
 def pushed(checkout: Checkout) -> list[str]:
     """The arguments that name to `git rev-list` all that counts as pushed."""
-    return [f"--remotes={name}" for name in shared(checkout)] if _names(checkout)[1:] else ["--remotes"]
+    return [f"--remotes={name}" for name in shared(checkout)] if checkout.remotes[1:] else ["--remotes"]
 
 
 def fetch(checkout: Checkout, lacking: Callable[[], list[str]], *, attended: bool) -> None:
     """Ask each remote until nothing is lacking. One that fails is passed over, and the caller reports what is left."""
     if not (wanted := lacking()):
         return
-    for remote in dict.fromkeys([*shared(checkout), *_names(checkout)]):
+    for remote in dict.fromkeys([*shared(checkout), *checkout.remotes]):
         # Its branches first, so that what arrives counts as pushed. A narrow clone then needs the commits by id.
         for by_id in (False, True):
             reached = _fetch(checkout.git, remote, wanted if by_id else [], attended)
