@@ -16,6 +16,8 @@ Letter = tuple[str, IO[bytes] | Refused]  # its name at the carrier, and the env
 class CarrierError(GageError):
     """`temporary` says that a later try may work, and `retry_after` how many seconds later, if known."""
 
+    address = ""  # the carrier's, where collecting mail from it failed
+
     def __init__(
         self, code: str, message: str, hint: str, *, temporary: bool, retry_after: float | None = None, detail: str = ""
     ) -> None:

@@ -37,13 +37,31 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]
     return apply
 
 
+def _fitted(row: Piece, width: int, *, is_prose: bool) -> Piece:
+    from git_gage.render import columns
+
+    if isinstance(row, text.Table):
+        return columns.fitted(row, width)
+    if not is_prose:
+        return row
+    # An indented line is a command, a path or a quotation.
+    lines = map(text.Shown, text.line(row).split("\n"))
+    return text.joined("\n", (each if each.startswith(" ") else columns.prose(each, width) for each in lines))
+
+
 def _echo(rows: tuple[Piece, ...], *, err: bool) -> None:
     stream = sys.stderr if err else sys.stdout
-    if any(isinstance(row, text.Table) for row in rows) and screen.is_watched(stream):
-        from git_gage.render.columns import fitted
-
-        rows = tuple(fitted(row, screen.width(stream)) if isinstance(row, text.Table) else row for row in rows)
+    if (err or any(isinstance(row, text.Table) for row in rows)) and screen.is_watched(stream):
+        rows = tuple(_fitted(row, screen.width(stream), is_prose=err) for row in rows)
     click.echo(text.joined("\n", rows), err=err, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def prose(row: Piece, indent: int = 2) -> text.Shown:
+    """For a result that is a sentence. Others may be data, so only notes are wrapped unasked."""
+    from git_gage.render import columns
+
+    shown = text.line(row)
+    return columns.prose(shown, screen.width(sys.stdout), indent) if screen.is_watched(sys.stdout) else shown
 
 
 def say(*rows: Piece) -> None:

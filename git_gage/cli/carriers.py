@@ -11,6 +11,7 @@ from git_gage.core.people import invitation
 from git_gage.ops.people import mailboxes
 from git_gage.ops.workspace import Workspace
 from git_gage.render import text
+from git_gage.store.home.mail import PENDING
 
 
 @click.command()
@@ -18,9 +19,9 @@ from git_gage.render import text
 @click.option("--words", metavar="WORDS", help="The eight words of the invitation. A terminal asks for them.")
 @click.option("--remote", metavar="NAME_OR_URL", help="Let this git remote carry your mail, with no relay.")
 @click.option("--send-only", is_flag=True, help="With --remote: deliver there, but collect your own mail as before.")
-@click.option("--yes", "-y", is_flag=True, help="With --remote: use it without asking.")
+@click.option("--yes", "-y", is_flag=True, help="Use the remote, or leave mail behind, without asking.")
 @click.option("--join-token", envvar="GIT_GAGE_JOIN_TOKEN", show_envvar=True, help="What a closed relay asks for.")
-@click.option("--leave", is_flag=True, help="Stop using it. Pull first: mail left there is not collected.")
+@click.option("--leave", is_flag=True, help="Collect what waits there, and stop using it.")
 @base.json_option
 def join(
     pasted: tuple[str, ...],
@@ -54,12 +55,15 @@ def join(
         forms = "INVITATION, a relay's ADDRESS, or --remote NAME_OR_URL [--send-only]"
         raise Usage("usage", f"join takes one of: {forms}", "See `git gage join -h`.")
     ws = base.workspace()
-    if remote is not None:
-        address = _use_remote(ws, remote, yes=yes, send_only=send_only, leave=leave)
-    elif not leave and (typed == "origin" or typed.rstrip("/").endswith(".git") or typed.startswith("git@")):
+    ws.home  # noqa: B018  A missing key is said before any question.
+    if leave:
+        address = _leave(ws, typed, remote, yes=yes)
+    elif remote is not None:
+        address = _use_remote(ws, remote, yes=yes, send_only=send_only)
+    elif typed == "origin" or typed.rstrip("/").endswith(".git") or typed.startswith("git@"):
         raise Usage("bad_address", "that is a git remote, not a relay", "Put --remote before it.")
     else:
-        address = mailboxes.leave(ws, typed) if leave else mailboxes.join(ws, typed, join_token)
+        address = mailboxes.join(ws, typed, join_token)
     done = "left" if leave else "you can now send through" if send_only else "joined"
     base.result(as_json, {"relay": address, "joined": not (leave or send_only)}, f"{done} {address}")
     if send_only:
@@ -69,18 +73,34 @@ def join(
     return None
 
 
-def _use_remote(ws: Workspace, typed: str, *, yes: bool, send_only: bool, leave: bool) -> str:
+def _leave(ws: Workspace, typed: str, remote: str | None, *, yes: bool) -> str:
+    from git_gage.cli import people
     from git_gage.ops.people import remotes
-    from git_gage.render.remote import remote_notice
+    from git_gage.ops.receiving import leaving
 
-    ws.home  # noqa: B018  A missing key is said before the question.
-    if leave:
-        address, sending = remotes.leave(ws, typed)
-        if sending:
-            base.note("Your mail for contacts who collect it there still goes there. To stop that too, run this again.")
-        return address
+    way = None if remote is None else remotes.known(ws, remote)
+    address, unread = way.address if way else mailboxes.joined(ws, typed), len(ws.home.mail.received(PENDING))
+    losses = leaving.prepare(ws, address)
+    people.report_collected(ws)
+    if (new := len(ws.home.mail.received(PENDING)) - unread) > 0:
+        base.note(f"Collected {text.count(new, 'handoff')} first. See `git gage status`.")
+    if losses:
+        base.note(*losses)
+        if not base.approved(yes, "Leave all the same?"):
+            raise Refused("not_approved", f"you have not left {address}", "To leave all the same, add --yes.")
+    if way is None:
+        mailboxes.leave(ws, address)
+    elif remotes.leave(ws, way):
+        base.note("Your mail for contacts who collect it there still goes there. To stop that too, run this again.")
+    return address
+
+
+def _use_remote(ws: Workspace, typed: str, *, yes: bool, send_only: bool) -> str:
+    from git_gage.ops.people import remotes
+    from git_gage.render.remote import own_way_notice, remote_notice
+
     way = remotes.named(ws, typed)
-    base.note(*remote_notice(way.address))
+    base.note(*remote_notice(way.address), *own_way_notice(typed))
     if not base.approved(yes, "Use it?"):
         raise Refused("not_approved", "the remote was not contacted", "To use it, run this again with --yes.")
     return remotes.join(ws, way, send_only=send_only)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import click
 
 from git_gage.cli import base, people
+from git_gage.core.people import words
 from git_gage.ops import names
 from git_gage.ops.people import devices as mine
 from git_gage.render import text
@@ -40,6 +42,24 @@ def devices(context: click.Context, as_json: bool) -> None:
         for each in listed
     )
     base.result(as_json, {"devices": list(map(_json, listed))}, text.table(rows, ("LABEL", "KIND", "STATE")))
+    if not as_json:
+        offer_a_name(listed[0])
+
+
+def offer_a_name(here: mine.Device) -> None:
+    """Others see a label, and a host's name may tell of a client or an employer, so it is only proposed."""
+    if here.label == words.label(here.key.signing):
+        command = names.command("devices", "rename", names.plain_or(os.uname().nodename.partition(".")[0], "LABEL"))
+        base.note(f"Your contacts know this machine as {here.label}. To name it, run: {command}")
+
+
+@devices.command()
+@click.argument("label")
+@base.json_option
+def rename(label: str, as_json: bool) -> None:
+    """Call this machine LABEL, for `send --to me/LABEL`. Your contacts and teammates see it."""
+    device = mine.rename(people.current_workspace(), label)
+    base.result(as_json, _json(device), f"this machine is {device.label}")
 
 
 @devices.command()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from contextlib import suppress
 from typing import TextIO
@@ -26,24 +25,30 @@ _passphrase_option = click.option(
 )
 
 
-def _describe(me: Me) -> str:
+def _describe(me: Me, called: str = "") -> str:
     rows = [
         ("handle", me.handle),
         ("key", me.key),
         ("fingerprint", me.words),
-        ("device", me.label),
+        ("device", me.label + f", called {called}" * (called not in ("", me.label))),
     ]
     return text.table(rows + ([("mailbox" if is_remote(me.relay) else "relay", me.relay)] if me.relay else []))
 
 
 @click.command()
 @click.argument("handle", required=False)
+@click.option("--device", metavar="LABEL", help="Name this machine, such as laptop. Your contacts see it.")
 @base.json_option
-def init(handle: str | None, as_json: bool) -> None:
+def init(handle: str | None, device: str | None, as_json: bool) -> None:
     """Make your key. HANDLE is what you call yourself; it defaults to git's user.name."""
     ws = base.workspace()
+    called = "" if device is None else names.plain(device)
     me = identity.init(ws, handle)
-    base.result(as_json, me._asdict(), _describe(me))
+    if called:
+        from git_gage.ops.people import devices
+
+        devices.rename(ws, called)
+    base.result(as_json, me._asdict(), _describe(me, called))
     base.note(
         "", "If someone has invited you, run the line that they gave you. Otherwise:", text.table(_next_steps(ws))
     )
@@ -59,8 +64,7 @@ def _next_steps(ws: Workspace) -> list[tuple[str, str]]:
 
     remotes = []
     with suppress(GageError):  # A key needs no repository.
-        settings = ws.checkout.config if ws.checkout else []
-        remotes = [found[1] for name, _ in settings if (found := re.fullmatch(r"remote\.(.+)\.url", name))]
+        remotes = ws.checkout.remotes if ws.checkout else []
     remote = "origin" if "origin" in remotes or not remotes else remotes[0]
     host = next(filter(shutil.which, HOSTS), "HOST")
     steps = (
@@ -75,8 +79,9 @@ def _next_steps(ws: Workspace) -> list[tuple[str, str]]:
 @base.json_option
 def whoami(as_json: bool) -> None:
     """Show your handle, key token, fingerprint and device label."""
-    me = identity.whoami(base.workspace())
-    base.result(as_json, me._asdict(), _describe(me))
+    ws = base.workspace()
+    me = identity.whoami(ws)
+    base.result(as_json, me._asdict(), _describe(me, ws.home.db.setting(identity.CALLED) or ""))
 
 
 @click.command()
@@ -162,6 +167,6 @@ def restore_identity(file: str, passphrase_file: TextIO | None, as_json: bool) -
     me = identity.whoami(ws)
     base.result(as_json, me._asdict(), _describe(me))
     base.note(
-        "This is for a lost machine. If the old one is still in use, the two will take each other's mail:",
-        "remove this home, and run `git gage invite --device LABEL` there instead.",
+        "This is for a lost machine. If the old one is still in use, the two will take each other's mail: "
+        "remove this home, and run `git gage invite --device LABEL` there instead."
     )

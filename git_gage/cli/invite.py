@@ -8,6 +8,7 @@ from collections.abc import Callable
 import click
 
 from git_gage.cli import base, people
+from git_gage.cli.devices import offer_a_name
 from git_gage.core.errors import Usage
 from git_gage.core.git_address import is_remote
 from git_gage.core.ids import short
@@ -18,7 +19,7 @@ from git_gage.ops.people import devices, identity, inviting, joining
 from git_gage.ops.trust import awaiting
 from git_gage.ops.workspace import Workspace
 from git_gage.render import text
-from git_gage.render.remote import remote_notice
+from git_gage.render.remote import own_way_notice, remote_notice
 from git_gage.store.home.invitations import Invitations, Made
 
 _WAIT_SECONDS = 5
@@ -94,7 +95,10 @@ def invite(
         )
     else:
         purpose = Purpose.DEVICE if device is not None else Purpose.CONTACT if team is None else Purpose.TEAM
-        _show(ws, inviting.invite(ws, purpose, chosen[0], team), as_json, wait=not (no_wait or as_json))
+        invited = inviting.invite(ws, purpose, chosen[0], team)
+        if device is not None and not as_json:
+            offer_a_name(devices.listed(ws)[0])
+        _show(ws, invited, as_json, wait=not (no_wait or as_json))
 
 
 def _show(ws: Workspace, invited: inviting.Invited, as_json: bool, *, wait: bool) -> None:
@@ -140,7 +144,7 @@ def join(line: str, spoken: str | None, join_token: str | None, own_remote: str 
             "usage", "join needs the eight words that came with the invitation", "Add --words 'THE FOUR PAIRS'."
         )
     if is_remote(offer.carrier):
-        base.note(*remote_notice(offer.carrier))
+        base.note(*remote_notice(offer.carrier), *own_way_notice(own_remote or ""))
     elif own_remote is not None:
         raise Usage("usage", "that invitation is through a relay, not a git remote", "Leave out --remote.")
     if spoken is None and offer.purpose == Purpose.DEVICE:
@@ -158,7 +162,9 @@ def join(line: str, spoken: str | None, join_token: str | None, own_remote: str 
         Purpose.DEVICE: f"this machine is {offer.name}, a device of {joined.inviter}",
     }
     value = me._asdict() | {"joined": True, "as": what, "inviter": joined.inviter, "complete": complete}
-    base.result(as_json, value, f"{done[offer.purpose]}; you are {me.handle}, at {joined.invitation.carrier}")
+    base.result(
+        as_json, value, base.prose(f"{done[offer.purpose]}; you are {me.handle}, at {joined.invitation.carrier}")
+    )
     if not joined.answered:
         base.note("Your answer has yet to leave. `git gage pull` tries again.")
     elif not complete:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from git_gage.cli import base
 from git_gage.core.errors import Refused, Usage
+from git_gage.ops import names
 from git_gage.ops.receiving import collect as collecting
 from git_gage.ops.workspace import Workspace
 
 if TYPE_CHECKING:
     from git_gage.ops.people.removing import Removal
-    from git_gage.ops.receiving.handlers import Notice
+    from git_gage.ops.receiving.intake import Report
 
 removal_options = base.options(
     click.option("--compromised", is_flag=True, help="Withhold its earlier mail too, and undo what it vouched for."),
@@ -28,13 +29,24 @@ removal_options = base.options(
 )
 
 
-def report(notices: Iterable[Notice]) -> None:
-    for notice in notices:
+def report(came: Report) -> None:
+    """Its notices and refusals."""
+    for notice in came.notices:
         base.note(f"Notice: {notice.effect.summary}. {notice.effect.next_step}".strip())
+    for source, error, kept in came.refused:
+        base.report(error, f"refused, from {source}")
+        if kept:
+            base.note(f"It is set aside. To try it again: {names.command('receive', kept)}")
+
+
+def report_collected(ws: Workspace) -> None:
+    if came := collecting.news(ws):
+        report(came)
 
 
 def collect(ws: Workspace, wait: float = 0) -> None:
-    report(collecting.collect(ws, wait))
+    if collecting.collect(ws, wait):
+        report_collected(ws)
 
 
 def current_workspace() -> Workspace:

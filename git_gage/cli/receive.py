@@ -6,7 +6,6 @@ import click
 
 from git_gage.cli import base, people
 from git_gage.core.ids import short
-from git_gage.ops import names
 from git_gage.ops.receiving import receive as receiving
 from git_gage.ops.receiving.intake import DUPLICATE
 from git_gage.ops.receiving.receive import Pulled
@@ -21,11 +20,7 @@ def report_side_effects(pulled: Pulled) -> None:
         from git_gage.cli import delivery
 
         delivery.report(pulled.retried)
-    people.report(pulled.report.notices)
-    for source, error, kept in pulled.report.refused:
-        base.report(error, f"refused, from {source}")
-        if kept:
-            base.note(f"It is set aside. To try it again: {names.command('receive', kept)}")
+    people.report(pulled.report)
     for failure in pulled.failures:
         base.report(failure)
 
@@ -73,7 +68,7 @@ def pull(wait: int, again: bool, as_json: bool) -> None:
     from git_gage.ops.receiving.pull import pull_waiting
 
     ws = base.workspace()
-    pulled = pull_waiting(ws, wait, again=again)
+    pulled = pull_waiting(ws, wait, again=again, repeat=as_json)
     # A relay may rightly offer the same envelope twice, as after a pull that was cut off.
     _conclude(as_json, pulled, ws.now, failed=any(each.error.code != DUPLICATE for each in pulled.report.refused))
     if not any(pulled.report) and not ws.home.contacts.relays():

@@ -17,6 +17,7 @@ from git_gage_relay.settings import Settings, is_postgres
 if TYPE_CHECKING:
     from git_gage_relay.server import Listening
 
+_LEAD = 11  # the width of the banner's first column
 _COUNT = click.IntRange(1, 2**31)
 _COUNT_OR_NONE = click.IntRange(0, 2**31)
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -161,6 +162,7 @@ def _announce(settings: Settings, listening: Listening) -> None:
     if listening.own_token:
         rows["joining"] = "closed, unless started with --open. Join it first, and then invite the others:"
     lines = [f"  {name:<8} {said}" for name, said in rows.items() if said]
+    lines = [line if line.startswith(" " * _LEAD) else base.prose(line, _LEAD) for line in lines]  # but the command
     base.say(text.joined("\n", [f"relay listening at {listening.urls[0]}", *lines]))
     if not settings.urls and settings.bind[0] in ("0.0.0.0", "::"):
         base.note("Other machines cannot join until you name this relay's address with --url.")

@@ -87,9 +87,9 @@ def mailboxes(store: str | None, as_json: bool) -> None:
 
     listing, removed = _visit(store, read)
     head = ("MAILBOX", "LAST SEEN (UTC)", "ENVELOPES", "MB", "TOKENS", "TICKETS", "ORIGIN", "INVITED BY")
-    shown = [text.table([head, *map(_row, listing)]) if listing else "No mailbox is open."]
+    shown = [text.table(map(_row, listing), head) if listing else "No mailbox is open."]
     shown += (f"{address[:_SHORT]}  removed" for address in removed)
-    base.result(as_json, {"mailboxes": list(map(_as_json, listing)), "removed": removed}, text.joined("\n", shown))
+    base.result(as_json, {"mailboxes": list(map(_as_json, listing)), "removed": removed}, *shown)
 
 
 def _row(each: Mailbox) -> tuple[str, ...]:

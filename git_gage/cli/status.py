@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from git_gage.cli import base
+from git_gage.cli import base, people
 from git_gage.core.errors import Refused
 from git_gage.core.ids import short
 from git_gage.ops import names
@@ -27,6 +27,7 @@ def status(everything: bool, as_json: bool) -> None:
     ws = base.workspace()
     most = sys.maxsize if everything else overview.MOST_ROWS if as_json else showing.SCREEN_ROWS
     found = overview.of(ws, collect.briefly(ws), most)
+    people.report_collected(ws)
     if as_json:
         base.say_json(showing.to_json(*found))
     else:
@@ -47,6 +48,7 @@ def close(identifier: str | None, yes: bool, as_json: bool) -> None:
 
     ws = base.workspace()
     collect.briefly(ws)
+    people.report_collected(ws)
     plan = closing.plan(ws, identifier)
     name = short(plan.named.record.id)
     if not yes and base.at_terminal():

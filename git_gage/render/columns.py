@@ -13,6 +13,9 @@ _FOLDED = 4  # how far a row's later lines are indented
 _LEAST_ROOM = 30  # With less than this left, a long last column is easier to read on a line of its own.
 _LEAST_WIDTH = 20
 _CHARACTER = re.compile(r"\x1b\[[0-9;]*m|.")
+# What is copied stays on one line: a command to the end of its row, anything in quotes, and every word.
+_COMMAND = r"(?:(?<=[Rr]un: )|(?<=: )(?=git (?:gage|-C|add|commit|config|fetch|push) )|^(?=git )).*"
+_UNBROKEN = rf"{_COMMAND}|(?:`[^`]*`|(?<!\w)'[^']*'(?!\w)|[^ ])+"
 
 
 def _slices(word: str, room: int) -> Iterator[str]:
@@ -36,6 +39,21 @@ def wrapped(shown: Shown, room: int, indent: int = 0) -> Shown:
         else:
             lines += _slices(word, room)
     return Shown(("\n" + " " * indent).join(lines))
+
+
+def prose(shown: Shown, columns: int, indent: int = _GAP) -> Shown:
+    """One line as several that fit, but for what may be copied. The indent keeps a later one from passing for a row."""
+    if text.width(shown) <= columns:
+        return shown
+    lines, end = [""], 0
+    for word in re.finditer(_UNBROKEN, shown):
+        longer = lines[-1] + shown[end : word.end()]
+        if lines[-1] and text.width(Shown(longer)) > columns:
+            lines.append(" " * indent + word[0])
+        else:
+            lines[-1] = longer
+        end = word.end()
+    return Shown("\n".join(lines))
 
 
 def _cut(shown: Shown, room: int) -> str:

@@ -175,7 +175,7 @@ def sent(listed: Sequence[SentBundle], now: int) -> str:
     for each, recipients in listed:
         several = Counter(party.name for party, _ in recipients)
         for party, delivery in recipients:
-            state: Piece = text.styled("from another device" if _is_copy(each) else "not delivered", "dim")
+            state: Piece = text.styled("from another device" if _is_copy(each) else progress.NOT_DELIVERED, "dim")
             if delivery and delivery.error:
                 state = text.styled(f"{delivery.state}: {delivery.error}", "red")
             elif delivery:
@@ -184,7 +184,7 @@ def sent(listed: Sequence[SentBundle], now: int) -> str:
                 if word != progress.CARRIED:
                     state = word
                 elif delivery and delivery.state == "delivered":
-                    state = f"{word}: {delivery.carrier}"
+                    state = f"{progress.ON_ITS_WAY}: {delivery.carrier}"
             title = subject_of(each) if each.record.subject else f"({each.record.type} notice)"
             rows.append(
                 [

@@ -14,7 +14,8 @@ from git_gage.render import parties, text
 if TYPE_CHECKING:
     from git_gage.store.home.outbox import Delivery
 
-CARRIED = "carried"
+CARRIED, ON_ITS_WAY = "carried", "on its way"  # in JSON, and for people
+NOT_DELIVERED = "not delivered"
 _MOST_NAMED = 3
 
 
@@ -71,7 +72,7 @@ def brief(each: Assessment) -> str:
         return "taken by " + names([name + where * (name == "you") for name in map(who, story.takers)])
     if each.record.arrival:
         return where and ("rejected" if word == Step.REJECTED else "answered") + where
-    return word
+    return ON_ITS_WAY if word == CARRIED else word
 
 
 def state(each: Assessment) -> str:
@@ -79,6 +80,8 @@ def state(each: Assessment) -> str:
     said = brief(each)
     if each.story and each.story.withdrawn:
         return "withdrawn"
+    if each.story and not said and each.record.state == "sent":
+        return NOT_DELIVERED
     return f"{each.record.state}, {said}" if said and each.record.state == "pending" else said or each.record.state
 
 

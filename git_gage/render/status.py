@@ -6,10 +6,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from git_gage.core.ids import short
 from git_gage.core.verdict import Verdict
+from git_gage.ops import names
 from git_gage.ops.reading.problems import Problem
 from git_gage.ops.reading.status import Listed, Row
-from git_gage.render import listings, parties, progress, text
+from git_gage.render import columns, listings, parties, progress, text
 from git_gage.render.text import Piece, Shown
 from git_gage.store.home.agenda import DRAFTS, ENDED, FOR_ME, FOR_OTHERS, IN_PROGRESS
 
@@ -71,19 +73,18 @@ def _row(name: str, row: Row, now: int) -> Iterator[Shown]:
     subject = listings.subject_of(each)
     yield text.line(lead, subject if each.subject is None else _cut(subject, WIDTH - text.width(lead)))
     doubt = parties.label(each.verdict) if record.arrival and each.verdict != Verdict.VERIFIED else ""
-    plain = {IN_PROGRESS: "accepted", FOR_OTHERS: "not delivered"}.get(name, "")
+    plain = {IN_PROGRESS: "accepted", FOR_OTHERS: progress.NOT_DELIVERED}.get(name, "")
     unknown = "repository not known" if name == FOR_ME else ""
     where = _path("in ", row.repository) if row.repository else unknown
     worktree = row.place.worktree if row.place and row.place.worktree != row.repository else ""
     facts = [doubt, _cut(progress.brief(each) or plain, WIDTH - 5), where, worktree and _path("worktree ", worktree)]
     yield from _packed(facts, row.command)
+    if name == DRAFTS:
+        yield from _packed(["or, to drop it:"], names.command("forget", short(record.id)))
 
 
 def _problem(problem: Problem) -> Iterator[Shown]:
-    import textwrap
-
-    for line in textwrap.wrap(problem.message, WIDTH - 2, break_on_hyphens=False):
-        yield text.line("  ", _cut(line, WIDTH - 2))
+    yield columns.prose(text.line("  ", problem.message), WIDTH)
     yield from _packed([problem.repository and _path("in ", problem.repository)], problem.command)
 
 

@@ -62,9 +62,7 @@ def is_draft(mail: Assessment) -> bool:
 
 def state(mail: Assessment) -> str:
     said = progress.state(mail)
-    return {progress.CARRIED: "on its way", "sent": "not delivered"}.get(
-        said, said.replace(PENDING, "waiting", said.startswith(PENDING))
-    )
+    return progress.NOT_DELIVERED if said == "sent" else said.replace(PENDING, "waiting", said.startswith(PENDING))
 
 
 def holder(mail: Assessment, to: list[Party]) -> str:
@@ -76,7 +74,7 @@ def holder(mail: Assessment, to: list[Party]) -> str:
         return "waiting for you" if record.state == PENDING else "with you"
     if is_draft(mail):
         return "not sent yet"
-    ways = {"": "not delivered to", progress.CARRIED: "on its way to"}
+    ways = {"": "not delivered to", progress.ON_ITS_WAY: "on its way to"}
     return f"{ways.get(said, f'{said} by')} {names(to)}"
 
 

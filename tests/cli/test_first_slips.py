@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from git_gage.cli import base
-from git_gage.render.remote import remote_notice
 from tests.people.conftest import office  # noqa: F401
 from tests.support.people import GAGE, git
 
@@ -81,7 +80,3 @@ def test_closing_what_the_other_has_closed_does_not_claim_to_end_it(alice, bob, 
     assert "ends the thread for everyone" in bob.run("close", sent, stdin="n\n", code=1).err
     alice.run("close", sent, "--yes")
     assert "closed by alice already" in bob.run("close", sent, stdin="n\n", code=1).err
-
-
-def test_the_notice_about_a_remote_fits_eighty_columns():
-    assert max(map(len, remote_notice("remote:https://git.example.com/acme/shop.git"))) < 80

@@ -65,3 +65,12 @@ def test_an_unknown_team_names_the_carrier_that_is_down(shared, command):
     bob.git("config", "remote.origin.uploadpack", "false")
     error = bob.json(*command, code=1)["error"]
     assert error["code"] == "unknown_team" and str(shared.origin) in error["message"]
+
+
+def test_a_renamed_first_device_is_reached_by_that_name_and_an_added_one_keeps_its_own(shared):
+    alice = shared.alice
+    box = shared.device(alice, "box")
+    assert alice.error("devices", "rename", "box") == "name_taken"
+    assert box.error("devices", "rename", "other") == "label_fixed"
+    alice.run("devices", "rename", "laptop")
+    assert [box.json(*DRAFT, "me/laptop", "--yes")["id"]] == received(alice)

@@ -70,7 +70,8 @@ def test_a_revocation_outlives_a_relays_store(relayed):
     assert grant_states(bob)[made] == "revoked"
 
 
-def test_a_removal_follows_a_member_who_moves_before_reading_it(shared, tmp_path):
+def test_a_removal_follows_a_member_who_moves_before_reading_it(shared, tmp_path, monkeypatch):
+    monkeypatch.setattr("git_gage.ops.receiving.leaving.prepare", lambda *_: [])  # as when the remote is down
     alice, bob, _ = shared.team("bob", "carol")
     with Relay(tmp_path / "relay") as relay:
         alice.run("team", "remove", "carol", "--yes")

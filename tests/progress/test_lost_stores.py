@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 
-from tests.people.office import members, pulled
+from tests.people.office import Sandbox, members, pulled
 from tests.progress.support import DAY, at_relay, from_first_release, heard, problems, rows
 from tests.relay.helpers import gage_relay
+from tests.relay.test_operator import operate
 from tests.support.relay import Relay
 
 
@@ -136,3 +137,27 @@ def test_what_was_queued_under_a_fast_clock_is_tried_again(two, relay, aged):
     sent = alice.json("send", "--to", "bob", "-s", "s", "-m", "m", "--yes", code=3)["id"]
     relay.start(), aged(-9 * 3600)
     assert arrivals(bob, alice, bob) == [sent]
+
+
+def test_a_restore_undoes_no_removal_and_brings_back_none_that_was_undone(two, relay):
+    alice, bob = two
+    operate(relay.store, "remove", alice.me["key"])
+    restore = back_up(relay)
+    operate(relay.store, "remove", bob.me["key"]), operate(relay.store, "remove", "--undo", alice.me["key"])
+    relay.stop(), restore()
+    assert bob.error("pull") == "removed" and alice.run("pull").code == 0
+
+    stuck = problems(bob)["not_collected"]
+    assert stuck["command"] == f"git gage join {relay.address} --leave"
+    bob.run(*stuck["command"].split()[2:])
+    assert "not_collected" not in problems(bob)
+
+
+def test_a_pull_reopens_my_agent_keys_mailbox_and_my_invitations_after_a_restore(office):
+    alice, restore = office.alice, back_up(office.relay)
+    sandbox = Sandbox(office, alice.json("invite", "--agent", "ci", "--ttl", "1h")["secret"])
+    invited = alice.json("invite", "bob")
+    sent = alice.json("send", "--to", "me/ci", "-s", "a task", "-m", "do it", "--yes")["id"]
+    restore(), alice.run("pull")
+    assert sandbox.json("take", "--yes")["id"] == sent
+    assert office.answer(office.newcomer("bob"), invited)["joined"]

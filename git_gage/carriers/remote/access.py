@@ -12,6 +12,7 @@ from git_gage.core import git_address
 from git_gage.core.git_address import Place
 from git_gage.core.lazy import lazy
 from git_gage.store.home.remotes import Way
+from git_gage.store.repo.checkout import remote_names
 from git_gage.store.repo.git import Git
 
 REMOTE = "gage"  # its name in a scratch repository
@@ -65,7 +66,7 @@ class Clone:
     @lazy
     def remotes(self) -> dict[str, str]:
         """Each remote's name, and its URL as others may be told it."""
-        names = (match[1] for each in self.settings if (match := re.fullmatch(r"remote\.(.+)\.url", each.name)))
+        names = remote_names(each.name for each in self.settings)
         return {name: self.public(self.first(f"remote.{name}.url"), self.top) for name in names}
 
     def expanded(self, url: str) -> str:
@@ -102,7 +103,7 @@ def find(way: Way, current: Callable[[], str], *, sandboxed: bool) -> Access:
         if not (way.typed and joined_in.git_dir) and (here := current()) not in ("", joined_in.git_dir):
             yield Clone(here)
 
-    for clone in clones() if git_address.without_credentials(way.url) == way.url else ():
+    for clone in clones():
         name = clone.matching(url, Place.__eq__ if way.typed else Place.is_same)
         if name := name or (clone.matching(url, _is_proxy_of) if sandboxed else None):
             return _access(clone, clone.remotes[name], _of_remote(clone, name), foreign=False)

@@ -9,6 +9,7 @@ from git_gage.core.errors import Refused, Usage
 from git_gage.core.paths import fold
 from git_gage.core.people import backup
 from git_gage.core.verdict import Standing
+from git_gage.ops.people.identity import CALLED
 from git_gage.ops.trust import directory, standings
 from git_gage.ops.workspace import Workspace
 from git_gage.store import files
@@ -70,7 +71,7 @@ def restore(ws: Workspace, typed: str, passphrase: str) -> None:
             book.join(Membership(**fields))
         backed_up.load(db, value["authority"])
         ws.home = Home.being_made(ws.home_path, restored, db)
-        standings.refresh(ws)
+        db.set(CALLED, standings.refresh(ws).standings.positions[restored.public].label)
         del ws.home
 
     restored = identity.Identity(value["identity"])

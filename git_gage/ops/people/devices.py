@@ -13,14 +13,15 @@ from git_gage.core.people.agent_secret import AgentSecret
 from git_gage.core.people.news import News
 from git_gage.core.people.standing import State
 from git_gage.core.people.statement import Kind, Statement
-from git_gage.core.secret_key import SEED_BYTES, SecretKey
+from git_gage.core.secret_key import SEED_BYTES
 from git_gage.ops import names
-from git_gage.ops.people import mailboxes, removing, speaking
+from git_gage.ops.people import agent_keys, mailboxes, removing, speaking
 from git_gage.ops.people.removing import Removal
 from git_gage.ops.sending import telling
 from git_gage.ops.trust import directory, standings
 from git_gage.ops.trust.standings import View
 from git_gage.ops.workspace import Workspace
+from git_gage.store.home.agent_keys import AgentKeys
 from git_gage.store.home.untold import Untold
 
 ACTIVE = "active"
@@ -51,6 +52,23 @@ def check_label_is_free(ws: Workspace, label: str) -> None:
     if any(each.state == ACTIVE and fold(each.label) == fold(label) for each in listed(ws)):
         hint = f"Choose another label, or first run: {names.command('devices', 'remove', label)}"
         raise Refused("name_taken", f"you have a device or an agent key called {label} already", hint)
+
+
+def rename(ws: Workspace, typed: str) -> Device:
+    """Give this machine the label that others see."""
+    directory.check_not_an_agent(ws)
+    label = names.plain(typed)
+    with ws.home.db.transaction():
+        seen = standings.view(ws)
+        if fold(held := listed(ws, seen)[0].label) != fold(label):
+            check_label_is_free(ws, label)
+        if held != label and ancestry(seen, ws.home.identity.public):
+            hint = "Only your first key has no such label."
+            raise Refused("label_fixed", f"this key was added as {held}, and that is signed for good", hint)
+        if said := speaking.say_address(ws, label):
+            speaking.to_everyone(ws, said)
+    telling.flush(ws)
+    return listed(ws)[0]
 
 
 def ancestry(seen: View, key: PublicKey) -> list[Statement]:
@@ -89,13 +107,15 @@ def add(ws: Workspace, key: PublicKey, label: str, consent: str, expires: int = 
 
 
 def add_agent(ws: Workspace, typed: str, ttl: int) -> tuple[str, int]:
-    """Its secret, which is kept nowhere, and its expiry."""
+    """Its secret and its expiry."""
     directory.check_not_an_agent(ws)
     label, carrier, me = names.plain(typed), mailboxes.needs_carrier(ws), ws.home.identity
     check_label_is_free(ws, label)
-    key, expires = SecretKey(os.urandom(SEED_BYTES)), ws.now + ttl
+    salt = os.urandom(SEED_BYTES).hex()
+    key, expires = agent_keys.derived(me.key, salt), ws.now + ttl
     mailboxes.open_for_agent(ws, carrier, key)
     with ws.home.db.transaction():
+        AgentKeys(ws.home.db).add(key.public.token, salt, carrier.address)
         add(ws, key.public, label, statement.consent(key, me.public, agent=True), expires, statement.hybrid_key(key))
     mailboxes.announce(ws)
     return AgentSecret(

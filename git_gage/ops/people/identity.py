@@ -13,6 +13,8 @@ from git_gage.ops.workspace import Workspace
 from git_gage.store.home import home, identity
 from git_gage.store.home.identity import Identity
 
+CALLED = "called"  # a setting: the label that this device has stated, so that `whoami` need read no statement
+
 
 class Me(NamedTuple):
     handle: str

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from git_gage.carriers.relay.errors import RelayError
@@ -17,7 +18,7 @@ from git_gage.ops.sending import carrying, mending, telling
 from git_gage.ops.trust import directory
 from git_gage.ops.workspace import Workspace
 from git_gage.store.home.contacts import CARD, Contact, Membership
-from git_gage.store.home.invitations import Invitations
+from git_gage.store.home.invitations import OPEN, Invitations
 from git_gage.store.home.location import DROP
 
 if TYPE_CHECKING:
@@ -99,8 +100,33 @@ def open_for_agent(ws: Workspace, membership: Membership, key: SecretKey) -> Non
     """So that the sandbox needs no join token."""
     if not is_remote(membership.address):
         with connect(ws, membership.address) as client:
-            open_mailbox(ws, client, membership, key)
-            set_senders(client, key, [ws.home.identity.public, *(each.key for each in directory.my_other_devices(ws))])
+            _open_for_agent(ws, client, membership, key)
+
+
+def _open_for_agent(ws: Workspace, client: RelayClient, membership: Membership, key: SecretKey) -> None:
+    open_mailbox(ws, client, membership, key)
+    set_senders(client, key, [ws.home.identity.public, *(each.key for each in directory.my_other_devices(ws))])
+
+
+def _reopen_for_others(ws: Workspace, client: RelayClient, membership: Membership) -> bool:
+    """A relay that was restored or emptied may lack my agent keys' mailboxes, and my open invitations' tickets.
+
+    False if it is worth trying again.
+    """
+    from git_gage.core.people.invitation import Shared
+    from git_gage.ops.people import agent_keys
+
+    address, done = membership.address, True
+    steps = [partial(_open_for_agent, ws, client, membership, key) for _, key in agent_keys.in_service(ws, address)]
+    for made in Invitations(ws.home.db).made():
+        if (made.state, made.carrier) == (OPEN, address) and made.expires > ws.now:
+            steps.append(partial(client.offer_ticket, ws.home.identity.key, Shared(made.shared).ticket, made.expires))
+    for step in steps:
+        try:
+            step()
+        except RelayError as error:  # None of it may stop my own mail.
+            done &= not error.temporary
+    return done
 
 
 def open_mailbox(ws: Workspace, client: RelayClient, membership: Membership, key: SecretKey) -> None:
@@ -118,14 +144,18 @@ def open_mailbox(ws: Workspace, client: RelayClient, membership: Membership, key
     client.join(key, membership.join_token)
 
 
-def leave(ws: Workspace, typed: str) -> str:
+def joined(ws: Workspace, typed: str) -> str:
+    """The address of a relay of mine."""
     address = wire.normalize_address(typed)
     if address not in (each.address for each in ws.home.contacts.relays()):
         raise not_joined(address)
+    return address
+
+
+def leave(ws: Workspace, address: str) -> None:
     with ws.home.db.transaction():
         drop(ws, address)
     telling.flush(ws)
-    return address
 
 
 def not_joined(address: str) -> Refused:
@@ -158,6 +188,10 @@ def register_senders(ws: Workspace, client: RelayClient, membership: Membership)
         open_mailbox(ws, client, membership, me)
         set_senders(client, me, map(stored_key, senders))
     mending.heed(ws, client)
+    if ws.home.db.setting(lost := f"lost {membership.address}"):
+        if not _reopen_for_others(ws, client, membership):
+            return
+        ws.home.db.set(lost, "")
     ws.home.contacts.note_senders(membership.address, mark)
 
 

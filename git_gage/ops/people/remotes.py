@@ -18,7 +18,7 @@ from git_gage.store.home.untold import Untold
 
 
 def named(ws: Workspace, typed: str) -> Way:
-    """A remote of this clone, a URL or a folder. Nothing is contacted."""
+    """A remote of this clone, a URL or a folder. Nothing is contacted, and signing in is left to git."""
     clone = Clone(remotes.current_clone(ws))
     given = typed if typed in clone.remotes or os.path.isdir(ws.path(typed)) else pasted.bare(typed)
     if given in clone.remotes:
@@ -30,7 +30,7 @@ def named(ws: Workspace, typed: str) -> Way:
             choices = f"This clone has: {', '.join(clone.remotes)}." if clone.remotes else "Run it in your clone."
             raise Usage("unknown_remote", "that is no remote of a clone here, no URL and no folder", choices)
         url = clone.public(given, ws.cwd)
-        way = Way(PREFIX + url, given if is_url else url, True, clone.git_dir)
+        way = Way(PREFIX + url, git_address.without_credentials(given) if is_url else url, True, clone.git_dir)
     if not git_address.is_valid(way.address):
         # The text is not quoted, because a mistaken URL may hold a password.
         raise Usage(
@@ -62,15 +62,17 @@ def join(ws: Workspace, way: Way, *, send_only: bool = False) -> str:
     return way.address
 
 
-def leave(ws: Workspace, typed: str) -> tuple[str, bool]:
-    """Gives its address, and whether I still send there: its people must hear where I go next.
-
-    Its folder or its name in the clone may be gone by now.
-    """
+def known(ws: Workspace, typed: str) -> Way:
+    """One that I have agreed to. Its folder or its name in the clone may be gone by now."""
     address = typed if git_address.is_valid(typed) else named(ws, typed).address
-    own = (way for way in Remotes(ws.home.db).ways() if git_address.without_credentials(way.url) == url_of(address))
+    own = (way for way in Remotes(ws.home.db).ways() if way.url == url_of(address))
     if (way := remotes.agreed(ws, address) or next(own, None)) is None:
         raise mailboxes.not_joined(address)
+    return way
+
+
+def leave(ws: Workspace, way: Way) -> bool:
+    """Whether I still send there: its people must hear where I go next."""
     was_joined = any(each.address == way.address for each in ws.home.contacts.relays())
     theirs = {each.relay for each in ws.home.contacts.all() if each.standing.active and each.relay and not each.route}
     sending = was_joined and any(git_address.is_same(url_of(each), url_of(way.address)) for each in theirs)
@@ -81,4 +83,4 @@ def leave(ws: Workspace, typed: str) -> tuple[str, bool]:
             Remotes(ws.home.db).remove(way.address)
         mailboxes.drop(ws, way.address)
     telling.flush(ws)
-    return way.address, sending
+    return sending

@@ -10,6 +10,7 @@ from git_gage.core.people.news import News
 from git_gage.core.people.standing import Decided
 from git_gage.core.people.statement import Kind, Statement
 from git_gage.core.verdict import How
+from git_gage.ops.people import identity
 from git_gage.ops.sending import telling
 from git_gage.ops.trust import directory, standings
 from git_gage.ops.trust.standings import View
@@ -39,6 +40,7 @@ def say_address(ws: Workspace, label: str | None = None) -> list[Statement]:
     label = label or (last.name if last else words.label(ws.home.identity.public.signing))
     if last and (last.name, last.carrier) == (label, carrier):
         return []
+    ws.home.db.set(identity.CALLED, label)
     hybrid, number = statement.hybrid_key(ws.home.identity.key), last.number + 1 if last else 0
     return [say(ws, Kind.ADDRESS, name=label, carrier=carrier, number=number, hybrid=hybrid, reads=statement.READS)]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from git_gage.carriers.interface import CarrierError
 from git_gage.core.errors import GageError
 from git_gage.core.git_address import is_remote, url_of
 from git_gage.core.ids import short
@@ -34,8 +35,21 @@ class Problem(NamedTuple):
 
 
 def problems(ws: Workspace, open_rows: Sequence[Row], failures: Sequence[GageError], most: int) -> list[Problem]:
-    unreached = [Problem("not_collected", "not_collected", each.message, names.command("pull")) for each in failures]
+    unreached = map(_not_collected, failures)
     return [*unreached, *_clashes(open_rows), *_outbox(ws, most), *_worktrees(ws), *_refused(ws), *_people(ws)]
+
+
+def _not_collected(failure: GageError) -> Problem:
+    """Where trying again cannot help, it says what can."""
+    message, command = failure.message, names.command("pull")
+    if isinstance(failure, CarrierError) and failure.code == "removed":
+        message, command = (
+            f"{message}. Ask them to let you back, or leave",
+            names.command("join", failure.address, "--leave"),
+        )
+    elif isinstance(failure, CarrierError) and (failure.code == "remote_sign_in" or not failure.temporary):
+        message = f"{message}. {failure.hint}"
+    return Problem("not_collected", "not_collected", message, command)
 
 
 def _about(ws: Workspace, identifier: str, kind: str, message: str, *command: str) -> Problem:

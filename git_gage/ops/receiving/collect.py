@@ -7,28 +7,26 @@ from typing import TYPE_CHECKING
 
 from git_gage.carriers.interface import CarrierError
 from git_gage.core.errors import GageError, explained
-from git_gage.core.manifest import NoticeType
 from git_gage.ops.sending import carrying
 from git_gage.ops.workspace import Workspace
 from git_gage.store.home.location import DROP, envelopes_in
 
 if TYPE_CHECKING:
-    from git_gage.ops.receiving.handlers import Notice
+    from git_gage.ops.receiving.intake import Report
 
 _BRIEF_SECONDS = 1.8
 
 
-def collect(ws: Workspace, wait: float = 0) -> list[Notice]:
-    """Gives the changes to who is trusted. Envelopes all look alike, so other mail comes too, for `pull` to report."""
+def collect(ws: Workspace, wait: float = 0) -> bool:
+    """Whether anything came. Envelopes all look alike, so other mail comes too, and `unreported` keeps it all."""
     if not (wait or may_have_mail(ws)):
-        return []
+        return False
     from git_gage.ops.receiving import pull, unreported
 
     pulled = pull.fetch(ws, wait, False)
-    report, ws.uncollected = pulled.report, next(iter(pulled.failures), None)
-    about_people = [each for each in report.notices if each.type == NoticeType.STATEMENTS]
-    unreported.keep(ws, report._replace(notices=[each for each in report.notices if each not in about_people]))
-    return about_people
+    ws.uncollected = next(iter(pulled.failures), None)
+    unreported.keep(ws, pulled.report)
+    return any(pulled.report)
 
 
 def may_have_mail(ws: Workspace) -> bool:
@@ -50,7 +48,7 @@ def may_have_mail(ws: Workspace) -> bool:
 
 
 def briefly(ws: Workspace) -> list[GageError]:
-    """For a command that must answer soon, and offline. Gives what failed; the next `pull` reports what came."""
+    """For a command that must answer soon, and offline. Gives what failed; `unreported` keeps what came."""
     if not (ws.home.contacts.relays() or ws.home.quarantine.dropped() or ws.home.db.value("SELECT 1 FROM unsaid")):
         return []
     from git_gage.carriers import deadline
@@ -67,3 +65,12 @@ def briefly(ws: Workspace) -> list[GageError]:
     except (GageError, OSError) as failure:
         return [explained(failure)]
     return list(pulled.failures)
+
+
+def news(ws: Workspace) -> Report | None:
+    """The notices and refusals that were collected and not yet shown. Most often there are none, and no import."""
+    if not ws.home.db.value("SELECT 1 FROM unreported WHERE NOT shown"):
+        return None
+    from git_gage.ops.receiving import unreported
+
+    return unreported.news(ws)

@@ -29,12 +29,15 @@ _SHORTEST_ROUND = 0.5
 _MENDING_SECONDS = 60
 
 
-def pull(ws: Workspace, *, wait: float = 0, again: bool = False, tell_later: bool = False) -> Pulled:
+def pull(
+    ws: Workspace, *, wait: float = 0, again: bool = False, tell_later: bool = False, repeat: bool = False
+) -> Pulled:
     """If nothing waits, each carrier is given its share of `wait` seconds. `again` tries what was set aside, too.
 
     With `tell_later`, senders hear from me when the workspace closes, in one notice with whatever I do next.
+    With `repeat`, the report has the notices that another command has shown, too.
     """
-    earlier = unreported.take(ws)
+    earlier = unreported.take(ws, repeat=repeat)
     try:
         pulled = fetch(ws, 0 if any(earlier) else wait, again, tell_later=tell_later)
     except BaseException:
@@ -78,6 +81,7 @@ def fetch(ws: Workspace, wait: float, again: bool, *, tell_later: bool = False) 
                 from_there = _from_remote if is_remote(membership.address) else _from_relay
                 more |= from_there(ws, intake, membership, wait / len(relays))
             except CarrierError as error:
+                error.address = membership.address
                 failures.append(error)
     if relays:
         mailboxes.say_where_once(ws)
@@ -89,13 +93,13 @@ def fetch(ws: Workspace, wait: float, again: bool, *, tell_later: bool = False) 
     return Pulled(intake.report, failures, (), more)
 
 
-def pull_waiting(ws: Workspace, seconds: float, *, again: bool = False) -> Pulled:
+def pull_waiting(ws: Workspace, seconds: float, *, again: bool = False, repeat: bool = False) -> Pulled:
     """Pull until something arrives, something fails, or the time is up."""
     deadline = time.monotonic() + seconds
     retried: list[Outcome] = []
     while True:
         started = time.monotonic()
-        pulled = pull(ws, wait=max(0, min(deadline - started, _POLL_SECONDS)), again=again)
+        pulled = pull(ws, wait=max(0, min(deadline - started, _POLL_SECONDS)), again=again, repeat=repeat)
         retried += pulled.retried
         if any(pulled.report) or pulled.failures or time.monotonic() >= deadline:
             return pulled._replace(retried=retried)

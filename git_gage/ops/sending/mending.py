@@ -49,6 +49,7 @@ def lost(ws: Workspace, address: str, since: int = 0) -> None:
     repeats, untold = Repeats(db), Untold(db)
     with db.transaction():
         ws.home.contacts.note_senders(address, "")
+        db.set(f"lost {address}", "1")  # until the mailboxes and tickets that I opened for others are back
         Offers(db).hurry(address, start, AT_ONCE if since else SURELY_LOST)
         Warnings(db).hurry(address, start)
         for said in repeats.words_since(start):

@@ -22,7 +22,7 @@ _links: WeakKeyDictionary[Workspace, dict[Way, Link]] = WeakKeyDictionary()
 
 
 def agreed(ws: Workspace, address: str) -> Way | None:
-    """A restored home and an agent key have joined their remotes in no clone."""
+    """An agent key has joined its remote in no clone."""
     joined = (each.address for each in ws.home.contacts.relays() if git_address.is_remote(each.address))
     ways = [*Remotes(ws.home.db).ways(), *(Way(each, url_of(each)) for each in joined)]
     same = [way for way in ways if git_address.is_same(url_of(way.address), url_of(address))]

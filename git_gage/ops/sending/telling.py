@@ -17,6 +17,7 @@ from git_gage.core.verdict import How
 from git_gage.ops.sending import carrying
 from git_gage.ops.trust import sealing
 from git_gage.ops.workspace import Workspace
+from git_gage.store.home.agent_keys import AgentKeys
 from git_gage.store.home.contacts import CARD, Contact
 from git_gage.store.home.location import ENVELOPE_SUFFIX, PROGRESS_SUFFIX
 from git_gage.store.home.untold import Entry, Untold
@@ -37,8 +38,16 @@ class Unsigned(NamedTuple):
 
 
 def address_of(ws: Workspace, contact: Contact) -> str | None:
-    """Their home on this machine, or their own carrier, or mine."""
-    return contact.route or contact.relay or next((each.address for each in ws.home.contacts.relays()), None)
+    """Their home on this machine, or their own carrier, or mine.
+
+    An agent key and its maker keep to the carrier that its secret names, which may be all that a sandbox can reach.
+    """
+    if contact.route:
+        return contact.route
+    if contact.expires and (carrier := AgentKeys(ws.home.db).carrier_of(contact.standing.token)):
+        return carrier
+    theirs = None if contact.standing.token == ws.home.made_by else contact.relay
+    return theirs or next((each.address for each in ws.home.contacts.relays()), None)
 
 
 def tell(ws: Workspace, news: News, to: Iterable[PublicKey], carrier: str = "") -> None:

@@ -17,6 +17,8 @@ _TABLES = (
     "statements",
     "teams",
     "names",
+    "remotes",
+    "agent_keys",
 )
 
 

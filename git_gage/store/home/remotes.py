@@ -13,7 +13,7 @@ from git_gage.store.home.database import Database
 
 class Way(NamedTuple):
     address: str  # as others know it
-    url: str  # It holds a credential only if the user typed one in it.
+    url: str  # with no credential
     typed: bool = False  # The user gave this very URL, so none of a clone's takes its place.
     clone: str = ""  # the git folder whose config has the credentials
 

@@ -75,8 +75,8 @@ CREATE TABLE untold (
 );
 CREATE TABLE told (token TEXT PRIMARY KEY, card TEXT NOT NULL) WITHOUT ROWID;
 
--- What came in while another command was collecting statements, for the next pull to report.
-CREATE TABLE unreported (seq INTEGER PRIMARY KEY, body TEXT NOT NULL);
+-- What came in while another command was collecting mail, and whether its notices and refusals have been shown.
+CREATE TABLE unreported (seq INTEGER PRIMARY KEY, body TEXT NOT NULL, shown INTEGER NOT NULL);
 
 -- What each arrival from a key on nobody's list costs this home.
 CREATE TABLE from_strangers (
