@@ -12,7 +12,7 @@ from git_gage.render import text
 
 def publicity(offer: Offer) -> str:
     """Only a proof under a grant holds a sender's words, so a yes to `take` must be a yes to that."""
-    said = "Its proof is staged for your next commit, and shows all readers its subject, paths and commit messages."
+    said = "Its proof puts its subject, paths and commit messages in your next commit."
     return said if offer.found.assessment.record.delegated and (offer.found.has_code or offer.may_link) else ""
 
 
