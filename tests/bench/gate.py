@@ -42,6 +42,17 @@ def rows(work: Path) -> Iterator[tuple[str, str, str, str, bool]]:
     large = policy_text.with_require(policy_text.with_changes(ANN_AND_BEN, others, {}), Require(("*",), (), True))
     yield _row(work / "small", ANN_AND_BEN, f"`verify` of {COMMITS:,} linked commits")
     yield _row(work / "large", large, f"… with a policy of {KEYS} keys that requires links")
+    yield _why(work / "small")
+
+
+def _why(repo: Path) -> tuple[str, str, str, str, bool]:
+    """A handoff's later commits name it, and add no proof."""
+    named = git(repo, "ls-tree", "--name-only", f"work:{trailer.PROOFS}").split()[:200]
+    later = (_commit("more", trailer.appended("Go on", each), "file", each.encode()) for each in named)
+    git(repo, "fast-import", "--quiet", input=b"reset refs/heads/more\nfrom refs/heads/work\n" + b"".join(later))
+    measures = (lambda tip=tip: harness.timed([harness.GAGE, "why", f"main..{tip}"], repo) for tip in ("more", "work"))
+    times = harness.in_turns(*measures, rounds=3)
+    return harness.within(f"`why` on {COMMITS:,} links, 200 of them named again", "with none named again", *times, 1.2)
 
 
 def _row(repo: Path, policy: bytes, title: str) -> tuple[str, str, str, str, bool]:

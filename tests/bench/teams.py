@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+import shutil
 import time
 from contextlib import contextmanager
 from unittest import mock
@@ -146,6 +147,13 @@ def rows(work):
         for name, measure in many.items():
             times = in_turns(measure, few[name], rounds=21)
             yield within(f"{name}, in a team of 100", "the same in a team of two", *times, 1.2)
+
+        def listed(*flags):
+            shutil.rmtree(hundred.alice.repo / ".gage", ignore_errors=True), hundred.alice.run("policy", "init")
+            return gage(hundred.alice, "policy", "add", *flags)
+
+        times = in_turns(lambda: listed("@acme"), lambda: listed("--team", "acme"), rounds=3)
+        yield within("`policy add @TEAM`, of 300 devices", "`policy add --team`", *times, 1.5)
 
         def on_defaults(measure):
             """Here everyone has one address. A restart gives each run the rate limit's whole allowance."""

@@ -32,18 +32,21 @@ def links(revisions: Revisions, *selection: str, merges: bool = False) -> list[L
             added[commit][next(fields).removeprefix(f"{PROOFS}/")] = field.split()[3]
         else:
             added[commit := field] = {}
-    found = []
+    found: list[Link] = []
+    proved: dict[str, Link] = {}  # Many commits may name one handoff, and each look for its proof starts git.
     for commit, text in messages.items():
         new = trailer.by_id(added.get(commit, ()))
         for identifier in dict.fromkeys((*trailer.context_ids(text), *new)):
             own = [Link(identifier, commit, name, added[commit][name]) for name in new.get(identifier, ())]
-            found += own or [_named(revisions, identifier, commit)]
+            found += own or [(proved.get(identifier) or _named(revisions, identifier, commit))._replace(commit=commit)]
+            if found[-1].blob:
+                proved[identifier] = found[-1]
     return found
 
 
 def _named(revisions: Revisions, identifier: str, commit: str) -> Link:
-    for place in (commit, "HEAD"):
-        listing = revisions.proofs(revisions.resolve(place))
+    for place in (commit, None):
+        listing = revisions.proofs(place or revisions.resolve("HEAD"))
         for name in trailer.by_id(listing).get(identifier, ()):
             return Link(identifier, commit, name, listing[name])
     return Link(identifier, commit, identifier, None)
