@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from git_gage.core import envelope, limits, pack
 from git_gage.core.errors import GageError, Refused
@@ -15,11 +15,15 @@ from git_gage.core.verify import Bundle, verify
 from git_gage.ops.receiving import handlers, strangers, tracking
 from git_gage.ops.receiving.handlers import Notice
 from git_gage.ops.trust import directory, sealing, verdicts
+from git_gage.ops.trust.stored import earlier
 from git_gage.ops.trust.verdicts import Assessment
 from git_gage.ops.workspace import Workspace
 from git_gage.store import files
 from git_gage.store.home import mail
 from git_gage.store.home.outbox import Sent
+
+if TYPE_CHECKING:
+    from git_gage.core.people.statement import Statement
 
 DUPLICATE = "duplicate"
 _BATCH_COUNT = 256
@@ -44,6 +48,7 @@ class _Waiting(NamedTuple):
     done: Callable[[bool], None]
     from_relay: bool = False
     words: Sequence[progress.Word] = ()  # of a progress notice
+    added: Sequence[Statement] = ()  # by a notice that does nothing else
 
 
 def _is_my_copy(ws: Workspace, bundle: Bundle) -> bool:
@@ -76,10 +81,13 @@ class Intake(ExitStack):
             with ExitStack() as stack:
                 plain = stack.enter_context(home.quarantine.new(size))
                 envelope.unseal(sealed, home.identity.keys, plain, sealing.invitation_keys(self._ws))
-                bundle = verify(plain)
+                bundle = verify(plain, earlier=earlier(self._ws))
+                added = handlers.additions(self._ws, bundle)
+                if self._waiting and bool(added) != bool(self._waiting[-1].added):
+                    self.flush()  # What follows a run of additions is judged with them.
                 if not _is_my_copy(self._ws, bundle):
                     bundle.addressee(home.identity.public_keys)
-                waiting = _Waiting(source, bundle, done, from_relay)
+                waiting = _Waiting(source, bundle, done, from_relay, added=added)
                 if bundle.manifest.type == NoticeType.PROGRESS:
                     if not tracking.heeds(self._ws, bundle.header.sender):
                         done(True)  # It would count for nothing, so there is nothing to keep or to report.
@@ -87,7 +95,7 @@ class Intake(ExitStack):
                     waiting = waiting._replace(words=progress.read(bundle.content(bundle.manifest.items[0]).read()))
                 elif (sender := directory.holding(self._ws, bundle.header.sender)) and sender.standing.blocked:
                     raise Refused("blocked", "it comes from a key that you have blocked", "")
-                elif bundle.manifest.is_notice or strangers.signed(self._ws, bundle):
+                elif (bundle.manifest.is_notice and not added) or strangers.signed(self._ws, bundle):
                     # It may yet be turned away, so it is stored by itself while its envelope is at hand.
                     self.flush()
                     self._commit([waiting])
@@ -115,15 +123,17 @@ class Intake(ExitStack):
         stored = Report([], [], [])
         self._ws.tick()  # A pull may have waited long for this mail.
         with self._ws.home.db.transaction():
+            run: list[tuple[Bundle, int, Sequence[Statement]]] = []
             for each in waiting:
-                self._store(each, stored)
+                self._store(each, stored, run)
+            stored.notices.extend(handlers.act_on_additions(self._ws, run))
         self.report.received.extend(stored.received)
         self.report.notices.extend(stored.notices)
         self.report.refused.extend(stored.refused)
         for each in waiting:
             each.done(True)
 
-    def _store(self, waiting: _Waiting, stored: Report) -> None:
+    def _store(self, waiting: _Waiting, stored: Report, run: list[tuple[Bundle, int, Sequence[Statement]]]) -> None:
         ws, home, bundle = self._ws, self._ws.home, waiting.bundle
         from_stranger = strangers.signed(ws, bundle)
         if not (from_stranger and bundle.manifest.is_notice):
@@ -158,6 +168,9 @@ class Intake(ExitStack):
             bundle.id, ws.now, receiver, mail.NOTICE if bundle.manifest.is_notice else mail.PENDING
         )
         ws.log("received", id=bundle.id, type=bundle.manifest.type, signer=bundle.header.sender.token)
+        if waiting.added and not from_stranger:
+            run.append((bundle, arrival.seq, waiting.added))
+            return
         if bundle.manifest.is_notice:
             if from_stranger:
                 strangers.check_notice(bundle)
