@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,6 +23,8 @@ CURRENT, LATEST, NAMED = "current", "latest", "named"
 _NAMES = "Claude Code, Codex, Gemini CLI, Copilot CLI or OpenCode"
 _NAME_A_FILE = "To send another, name its file: --transcript FILE. ATIF from any other tool will do."
 _SHORTEST_PREFIX = 4
+_MOST_AT_ONCE = 10
+_SENDS = re.compile(r"gage.{0,20}(?:send|reply|forward).*transcript")  # a command, or an MCP call
 
 
 class Found(NamedTuple):
@@ -113,23 +116,51 @@ def _of_another_project(found: Found) -> Refused:
     return Refused("other_project", f"that {found.host.name} conversation was not held in this repository", hint)
 
 
+def _sending(project: Project, inside: Host) -> list[Found]:
+    """The conversations in which a call that sends a transcript is under way."""
+    recent = _newest_first([inside], project.roots, CURRENT)[:_MOST_AT_ONCE]
+    return [found for found in recent if any(map(_SENDS.search, inside.under_way(found.session)))]
+
+
+def _unclear(among: Sequence[Found]) -> Refused:
+    ids = " or ".join(found.session.id for found in among[:3])
+    hint = f"Name it with --transcript ID: the latest are {ids}. In a terminal, --transcript lists them."
+    return Refused("no_transcript", f"it is not clear which {among[0].host.name} conversation this is", hint)
+
+
+def _latest(project: Project) -> Found:
+    """A later one that is too damaged to be listed may be the one that is meant."""
+    latest = next((found for found, _ in listed(project)), None)
+    for found in _newest_first([codex.HOST], project.roots, LATEST):
+        if latest and (found.session.changed <= latest.session.changed or found.session == latest.session):
+            break
+        if records.is_compressed(found.session.path):
+            folder = found.host.folder(found.session)
+            if (not folder or project.root_of(folder)) and found.read(until_asked=True).unread[records.DAMAGED]:
+                hint = "Remove that file, or name a conversation with --transcript ID."
+                raise Refused("no_transcript", f"the latest may be {found.session.path}, which is damaged", hint)
+    if latest is None:
+        place = "this repository" if project.is_repository else "this folder"
+        raise Refused("no_transcript", f"found no conversation with {_NAMES} in {place}", _NAME_A_FILE)
+    return latest
+
+
 def current(project: Project, caller: Caller) -> Found:
     """Inside a host it is that host's conversation or none, since the latest could be a private one."""
     if not (hosts := around(caller)):
-        for found, _ in listed(project):
-            return found
-        place = "this repository" if project.is_repository else "this folder"
-        raise Refused("no_transcript", f"found no conversation with {_NAMES} in {place}", _NAME_A_FILE)
-    candidates = []
+        return _latest(project)
+    candidates: list[list[Found]] = []  # Each list holds those that cannot be told apart.
     for each, identifier in hosts:
         if identifier:
-            candidates += [found for found in _newest_first([each], None, CURRENT) if found.session.id == identifier]
-        else:
-            candidates += (found for found, _ in islice(listed(project, [each]), 1))
+            candidates += [[found] for found in _newest_first([each], None, CURRENT) if found.session.id == identifier]
+        elif possible := _sending(project, each) or [found for found, _ in islice(listed(project, [each]), 3)]:
+            candidates.append(possible)
     if not candidates:
         raise Refused("no_transcript", f"{hosts[0][0].name} has saved no file of this conversation", _NAME_A_FILE)
     # One host may have started another. The inner one wrote last.
-    found = max(candidates, key=lambda each: each.session.changed)
+    found, *others = max(candidates, key=lambda each: each[0].session.changed)
+    if others:
+        raise _unclear([found, *others])
     folder = found.host.folder(found.session)
     if not (project.root_of(folder) or (folder and any(is_within(root, folder) for root in project.roots))):
         raise _of_another_project(found)

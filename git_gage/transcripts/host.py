@@ -30,6 +30,8 @@ class Host(NamedTuple):
     sessions: Callable[[Sequence[str] | None], Iterable[Session]]  # It may pass over what lies outside these folders.
     folder: Callable[[Session], str | None]  # where it ran; None for a sub-agent's
     read: Callable[[Session, Notes], None]
+    # For a host that names no conversation: each call that this one has begun and not finished, as text.
+    under_way: Callable[[Session], Iterable[str]] = lambda session: ()
 
 
 def home(variable: str, default: str) -> str:

@@ -6,8 +6,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, suppress
-from typing import IO, TYPE_CHECKING, Any
+from contextlib import closing, contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import orjson
 
@@ -20,6 +20,7 @@ Record = dict[str, Any]
 
 NOT_JSON, HALF_WRITTEN, TOO_LONG = "line of broken JSON", "half-written record", "oversized record"
 CROWDED = "piece of a line after its record"
+DAMAGED = "place past which a compressed file is damaged"
 # What a record of an unforeseen shape raises in a reader.
 MISSHAPEN = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
@@ -52,9 +53,25 @@ def _leniently(line: bytes) -> tuple[object, str]:
     return None, ""
 
 
+def is_compressed(path: str) -> bool:
+    """Codex compresses a conversation that has lain idle for a week, and keeps the file's time."""
+    return path.endswith(".zst")
+
+
+@contextmanager
+def _inflated(path: str, unread: Counter[str]) -> Iterator[IO[bytes]]:
+    from git_gage.core.secrets.zstd import ZstdError, ZstdFile
+
+    try:
+        with ZstdFile(path) as file:
+            yield cast(IO[bytes], file)
+    except (ZstdError, EOFError):
+        unread[DAMAGED] += 1
+
+
 def lines(path: str, unread: Counter[str], end: int | None = None) -> Iterator[Record]:
     """One object from each line that starts before the byte `end`."""
-    with open(path, "rb", buffering=_CHUNK // 8) as file:
+    with _inflated(path, unread) if is_compressed(path) else open(path, "rb", buffering=_CHUNK // 8) as file:
         while (end is None or file.tell() < end) and (line := file.readline(_CHUNK)):
             if len(line) == _CHUNK and not (line := _long_line(file, line) or b""):
                 unread[TOO_LONG] += 1

@@ -1,9 +1,11 @@
 import os
 import pty
+import shutil
 import subprocess
 
 import pytest
 
+from git_gage.core.secrets.zstd import ZstdFile
 from tests.mcp.hosts import Host
 from tests.support.people import GAGE, git
 from tests.transcripts.files import HOSTS, Claude, Codex, Copilot, Gemini, OpenCode
@@ -58,7 +60,7 @@ def test_inside_a_host_it_is_the_current_one_or_none(kind, alice, bob):
 
 
 @pytest.mark.parametrize(("kind", "variable"), [(Gemini, "GEMINI_CLI"), (OpenCode, "OPENCODE")])
-def test_inside_a_host_that_names_none_it_is_that_hosts_latest(kind, variable, alice):
+def test_inside_a_host_that_names_none_it_is_that_hosts_only_one(kind, variable, alice):
     outer = Claude(alice.repo).ask("outer")
     kind(alice.repo).ask("current").save(age=100), Codex(alice.repo).ask("private").save(), outer.save(age=200)
     assert would_go(alice, env={variable: "1", VARIABLES[Claude]: outer.id})["request"] == "current"
@@ -113,3 +115,53 @@ def test_over_mcp_it_is_the_conversation_that_made_the_call(alice, file, monkeyp
         assert 'Conversation: "in codex"' in _question(agent, None, transcript=thread.id, since=1)
         assert "(outside_repository)" in _question(agent, None, transcript=str(thread.save(file)))
         assert "Conversation" not in _question(agent, None, transcript="false", text="hello")
+
+
+def _calling(log, command="git gage send --to bob --transcript"):
+    """As the host has it on disk while that command runs."""
+    log.run(command)
+    if isinstance(log, Gemini):
+        del log.records[-2:]
+    else:
+        log.records[-1]["parts"][0]["state"]["status"] = "running"
+    return log
+
+
+@pytest.mark.parametrize(("kind", "variable"), [(Gemini, "GEMINI_CLI"), (OpenCode, "OPENCODE")])
+def test_inside_a_host_that_names_none_it_is_the_one_that_is_sending_or_none(kind, variable, alice, bob):
+    inside, private = {variable: "1"}, _calling(kind(alice.repo).ask("private"), "make test")
+    private.save(), kind(alice.repo).ask("sent before").run("git gage send --transcript").save(age=10)
+    error = alice.json(*SEND, "--transcript", env=inside, code=1)["error"]
+    assert error["code"] == "no_transcript" and private.id[:8] in error["hint"]
+    _calling(kind(alice.repo).ask("current")).save(age=100)
+    assert would_go(alice, env=inside)["request"] == "current"
+    kind(bob.repo).ask("private").save()
+    assert alice.error(*SEND, "--transcript", env=inside, cwd=bob.repo) == "other_project"
+    _calling(kind(alice.repo).ask("at the same time")).save(age=50)
+    assert alice.error(*SEND, "--transcript", env=inside) == "no_transcript"
+
+
+def _compressed(path, cut=None):
+    packed = path.with_name(f"{path.name}.zst")
+    with ZstdFile(packed, "w") as file:
+        file.write(path.read_bytes())
+    packed.write_bytes(packed.read_bytes()[:cut]), shutil.copystat(path, packed), path.unlink()
+    return packed
+
+
+def test_a_compressed_codex_conversation_is_read_and_can_hold_a_forks_past(alice):
+    Codex(alice.repo).ask("older").save(age=100)
+    cold = Codex(alice.repo).ask("cold").answer("kept")
+    end, packed = len(cold.text()), _compressed(cold.ask("rewound").save(age=50))
+    assert {would_go(alice, *named)["request"] for named in ([], [cold.id], [packed])} == {"cold"}
+    fork = Codex(alice.repo).ask("forked")
+    fork.records[0]["payload"]["history_base"] = {"thread_id": cold.id, "end_byte_offset": end}
+    fork.save()
+    assert would_go(alice)["words"].split() == ["cold", "kept", "forked"]
+
+
+def test_a_damaged_compressed_conversation_is_not_passed_over_for_an_older_one(alice):
+    Codex(alice.repo).ask("older").save(age=100), _compressed(Codex(alice.repo).ask("cold").save(age=50), cut=40)
+    assert "damaged" in alice.run(*SEND, "--transcript", code=1).err
+    Claude(alice.repo).ask("newer").save()
+    assert would_go(alice)["request"] == "newer"

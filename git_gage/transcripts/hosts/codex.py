@@ -12,7 +12,7 @@ from git_gage.transcripts.host import Host, Session
 from git_gage.transcripts.notes import IMAGE, QUESTIONS, SUB_AGENT, THINKING, UNKNOWN, Entry, Notes
 from git_gage.transcripts.records import Record
 
-_NAME = re.compile(r"rollout-(?:[\dT-]{19}-)?([^_]+)(?:_.+)?\.jsonl")
+_NAME = re.compile(r"rollout-(?:[\dT-]{19}-)?([^_]+)(?:_.+)?\.jsonl(\.zst)?")
 _BOOKKEEPING = ("world_state", "token_usage_record", "ghost_snapshot", "compaction", "tool_search_output")
 _NOT_TYPED = ("# AGENTS.md instructions", "<image", "</image>", "Warning: apply_patch was requested")
 _FROM_AN_EDITOR = ("# Context from my IDE setup:", "# Files mentioned by the user:", "# In app browser:")
@@ -25,7 +25,8 @@ _MOST_BASES = 100
 def _rollouts(folder: str) -> Iterator[Session]:
     for entry in host.listing(folder):
         if name := _NAME.fullmatch(entry.name):
-            yield from host.session(name[1], entry.path)
+            if not (name[2] and os.path.exists(entry.path.removesuffix(name[2]))):  # Codex writes on in the plain one.
+                yield from host.session(name[1], entry.path)
         elif entry.name.isdigit():
             yield from _rollouts(entry.path)
 
@@ -198,7 +199,7 @@ def _parts(path: str, notes: Notes) -> list[tuple[str, int | None]]:
     parts: list[tuple[str, int | None]] = [(path, None)]
     while isinstance(base := _meta(parts[0][0]).get("history_base"), dict):
         ending, end = f"{host.text_at(base, 'thread_id') or '?'}.jsonl", base.get("end_byte_offset")
-        earlier = next((each.path for each in _sessions(None) if each.path.endswith(ending)), None)
+        earlier = next((each.path for each in _sessions(None) if each.path.endswith((ending, f"{ending}.zst"))), None)
         if earlier is None or earlier in dict(parts) or type(end) is not int or len(parts) > _MOST_BASES:
             notes.unread["file that holds its earlier turns"] += 1
             break

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -145,4 +145,13 @@ def _read(session: Session, notes: Notes) -> None:
         notes.each(records.lines(session.path, notes.unread), _Reader(notes).read)
 
 
-HOST = Host("Gemini CLI", "gemini", "GEMINI_CLI", False, _sessions, lambda session: session.folder, _read)
+def _under_way(session: Session) -> Iterator[str]:
+    """It writes a call down before it makes it, and again with its result."""
+    with suppress(OSError, *records.MISSHAPEN):
+        messages = (each for each in records.lines(session.path, Counter()) if each.get("type") in ("user", "gemini"))
+        for call in deque(messages, 1)[0]["toolCalls"]:
+            if call.get("status") not in ("success", "error", "cancelled"):
+                yield json.dumps([call["name"], call.get("args")])
+
+
+HOST = Host("Gemini CLI", "gemini", "GEMINI_CLI", False, _sessions, lambda session: session.folder, _read, _under_way)

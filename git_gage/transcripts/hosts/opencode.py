@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,8 @@ _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch", "compaction", 
 _REASON = "The user rejected permission to use this specific tool call with the following feedback: "
 _PARTS = """SELECT message.id, message.data, part.data FROM message JOIN part ON part.message_id = message.id
 WHERE message.session_id = ? ORDER BY message.time_created, message.id, part.id"""
+_LAST_PARTS = """SELECT data FROM part WHERE message_id =
+(SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1)"""
 
 
 def in_database(path: str) -> Iterator[Session]:
@@ -105,4 +108,11 @@ def _read(session: Session, notes: Notes) -> None:
     reader.finish()
 
 
-HOST = Host("OpenCode", "opencode", "OPENCODE", False, _sessions, lambda session: session.folder, _read)
+def _under_way(session: Session) -> Iterator[str]:
+    with suppress(sqlite3.Error), records.database(session.path) as db:
+        for part in [records.parsed(data) for (data,) in db.execute(_LAST_PARTS, (session.id,))]:
+            if host.text_at(part, "state", "status") in ("pending", "running"):
+                yield json.dumps([part.get("tool"), part["state"].get("input")])
+
+
+HOST = Host("OpenCode", "opencode", "OPENCODE", False, _sessions, lambda session: session.folder, _read, _under_way)
