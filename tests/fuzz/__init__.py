@@ -30,6 +30,6 @@ class Target(NamedTuple):
 
 def targets():
     """Imported late, so that atheris can instrument the product."""
-    from tests.fuzz import delegation, formats, people, transcripts
+    from tests.fuzz import archives, delegation, formats, people, transcripts
 
-    return formats.TARGETS | delegation.TARGETS | people.TARGETS | transcripts.TARGETS
+    return formats.TARGETS | delegation.TARGETS | people.TARGETS | transcripts.TARGETS | archives.TARGETS

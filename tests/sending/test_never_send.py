@@ -58,6 +58,8 @@ def test_neither_an_edit_nor_an_older_branch_lifts_a_rule(alice):
     refused(alice, *SEND, "-m", WORD)
     alice.git("push", "--quiet"), alice.git("switch", "--quiet", "--force", "--detach", "HEAD~")
     refused(alice, *SEND, "-m", WORD)
+    alice.git("remote", "set-head", "origin", "--delete")
+    refused(alice, *SEND, "-m", WORD)
 
 
 def test_rules_hold_for_forwards_earlier_drafts_and_outside_a_repository(alice, bob, tmp_path):
@@ -108,3 +110,29 @@ def test_only_a_policy_with_the_table_leaves_version_1_and_edits_keep_the_table(
         policy_text.with_state((alice.repo / policy.PATH).read_bytes(), alice.key.public, State.RETIRED)
     )
     assert len(edited.members) == 2 and edited.never_send == ((WORD,), ("customers/", "*.sql"))
+
+
+@pytest.mark.parametrize("how", ["ignored", "moved", "moved in a commit", "added and moved in commits"])
+def test_a_forbidden_file_does_not_go_under_another_path(alice, how):
+    alice.git("config", "gage.neverSendPath", "customers/"), alice.write("customers/list", "names and addresses\n")
+    if how == "ignored":
+        alice.write(".git/info/exclude", "customers"), alice.write("copy", "names and addresses\n")
+        refused(alice, *SEND, "--file", "copy")
+    else:
+        alice.commit(), "added" in how or alice.git("push", "--quiet")
+        alice.git("mv", "customers/list", "copy"), "commit" in how and alice.commit()
+    assert refused(alice, *SEND, "--wip", "--exclude", "customers")["hint"].endswith("--exclude copy")
+
+
+def test_what_is_also_at_an_allowed_path_or_is_tiny_is_no_copy(alice):
+    alice.git("config", "gage.neverSendPath", "customers/")
+    alice.write("LICENSE", "the same licence\n"), alice.write("customers/LICENSE", "the same licence\n")
+    alice.write("customers/a.json", "{}\n"), alice.commit(), alice.git("push", "--quiet")
+    alice.write("new/LICENSE", "the same licence\n"), alice.write("new/a.json", "{}\n")
+    assert alice.json(*SEND, "--wip", "--dry-run")["changes"]["paths"] == ["new/LICENSE", "new/a.json"]
+
+
+def test_a_file_from_another_repository_is_held_to_that_ones_rules(alice, bob, tmp_path):
+    add_policy(bob), bob.write("customers/list"), bob.write("notes/a", WORD)
+    refused(alice, *SEND, "--file", bob.repo / "customers/list")
+    refused(alice, *SEND, "--file", bob.repo / "notes", cwd=tmp_path)

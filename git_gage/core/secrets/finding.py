@@ -6,6 +6,8 @@ MASK = "********"
 
 FORBIDDEN = "a forbidden string"
 TOO_MANY = "more secrets than can be listed"
+TOO_BIG = "more in an archive than can be searched"
+UNOPENED = "an archive that is encrypted, damaged or of a kind that is not searched"
 
 
 class Finding(NamedTuple):

@@ -1,7 +1,6 @@
 """Telling an archive or a compressed file by its first bytes. Opening one is left to `archives`."""
 
 ZIP, TAR, GZIP, BZIP2, XZ, ZSTD, CLOSED = "zip", "tar", "gzip", "bzip2", "xz", "zstd", "closed"
-HEAD_BYTES = 512
 
 _STARTS = {
     b"PK\3\4": ZIP,

@@ -90,6 +90,8 @@ def prepare(
 
     source = origin.of_reply(ws, reply_to) if wip and reply_to else ws
     rules = never_send.rules(ws) if source is ws else never_send.rules(ws).joined(never_send.rules(source))
+    named_paths = (locate(ws, each.path) for each in request.sources if each.data is None and each.path != "-")
+    rules = rules.joined(never_send.of_other_repositories(ws, named_paths))
     selection = Selection(ws.cwd, ws.checkout.root if ws.checkout else None, request.only, request.exclude)
     spool = Spool(ws.home.quarantine.packs, rules.strings)
     ws.callback(spool.close)

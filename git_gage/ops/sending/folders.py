@@ -97,12 +97,19 @@ def _encrypted(ws: Workspace, files: list[File]) -> Iterator[str]:
                 yield name
 
 
-def _known(ws: Workspace, folder: str) -> _Known | None:
-    """None outside any repository. If git ignores the folder itself, then naming it overrides that."""
-    here, top = ws.checkout.root if ws.checkout else None, folder
+def repository_above(top: str, here: str | None) -> str | None:
+    """The top of the working tree that holds a file or folder. `here` is the top of the one in use."""
     while top != here and not os.path.lexists(os.path.join(top, ".git")):
         if top == (top := os.path.dirname(top)):
             return None
+    return top
+
+
+def _known(ws: Workspace, folder: str) -> _Known | None:
+    """None outside any repository. If git ignores the folder itself, then naming it overrides that."""
+    here = ws.checkout.root if ws.checkout else None
+    if (top := repository_above(folder, here)) is None:
+        return None
     git = ws.checkout.git if ws.checkout and top == here else Git(os.path.join(top, ".git"), top)
     name, start = os.path.relpath(folder, top), os.path.join(top, "")
     entries = git.text("ls-files", "--cached", "--others", "--exclude-standard", "-t", "-z", "--", name).split("\0")[

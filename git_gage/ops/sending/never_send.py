@@ -6,11 +6,12 @@ import hashlib
 import os
 import subprocess
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_gage.core import paths
 from git_gage.core.errors import Unavailable
+from git_gage.ops.sending.folders import repository_above
 from git_gage.ops.workspace import Workspace
 from git_gage.store.repo import git
 from git_gage.store.repo.checkout import Checkout
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from git_gage.core.policy import NeverSend
 
 _STRING, _PATH = "gage.neversend", "gage.neversendpath"
+_MAIN = ("HEAD", "main", "master")
 _POLICY = ".gage/policy.toml"  # Most repositories have none, and need not import its reader.
 
 
@@ -29,6 +31,11 @@ class Rules(NamedTuple):
     def joined(self, other: Rules) -> Rules:
         return Rules(tuple(sorted({*self.strings, *other.strings})), self.paths + other.paths)
 
+    @property
+    def patterns(self) -> list[str]:
+        """A rule that starts with `!` would let one source undo another's."""
+        return [f"\\{each}" if each.startswith("!") else each for each in self.paths]
+
     def barred(self, places: Mapping[str, Sequence[str]]) -> set[str]:
         """The names that must not leave, given every path by which each is known."""
         if not self.paths:
@@ -36,8 +43,7 @@ class Rules(NamedTuple):
         from git_gage.store.repo.worktree.patterns import indexed
 
         with indexed({path for known in places.values() for path in known}) as index:
-            # A rule that starts with `!` would let one source undo another's.
-            matched = index.ignored_by([f"\\{each}" if each.startswith("!") else each for each in self.paths])
+            matched = index.ignored_by(self.patterns)
         return {name for name, known in places.items() if not matched.isdisjoint(known)}
 
 
@@ -55,6 +61,15 @@ def rules(ws: Workspace) -> Rules:
     return Rules(tuple(sorted(forms)), tuple(each.strip().removeprefix("./") for each in patterns if each.strip()))
 
 
+def of_other_repositories(ws: Workspace, locations: Iterable[str]) -> Rules:
+    """Those of each other repository that one of these files or folders lies in, such as a submodule."""
+    here, found = ws.checkout.root if ws.checkout else None, Rules()
+    for top in {repository_above(location, here) for location in locations} - {here, None}:
+        with Workspace(top) as there:
+            found = found.joined(rules(there))
+    return found
+
+
 def _outside_a_repository(cwd: str) -> list[tuple[str, str]]:
     process = git.start(["config", "-z", "--get-regexp", r"^gage\.neversend"], cwd, os.environ, subprocess.DEVNULL)
     entries = os.fsdecode(git.output_of(process, "config", allow=(1,))).split("\0")
@@ -65,10 +80,14 @@ def _tables(checkout: Checkout) -> Iterator[NeverSend]:
     """The working tree's, HEAD's and each remote's main branch's: an old branch or an edit does not lift a rule."""
     on_disk = bool(checkout.root and os.path.lexists(os.path.join(checkout.root, _POLICY)))
     remotes = {name[7:-4] for name, _ in checkout.config if name.startswith("remote.") and name.endswith(".url")}
-    revisions = ["HEAD", *(f"refs/remotes/{remote}/HEAD" for remote in sorted(remotes))]
-    asked = paths.to_bytes("".join(f"{revision}:{_POLICY}\n" for revision in revisions))
-    answers = checkout.git.text("cat-file", "--batch-check=%(objectname)", feed=asked).split("\n")
-    committed = {oid: revision for revision, oid in zip(revisions, answers, strict=True) if " " not in oid}
+    # Only a clone is sure to know a remote's HEAD, so the usual branches stand in for it.
+    choices = [["HEAD"], *([f"refs/remotes/{remote}/{each}" for each in _MAIN] for remote in sorted(remotes))]
+    asked = [name for revisions in choices for each in revisions for name in (each, f"{each}:{_POLICY}")]
+    feed = paths.to_bytes("\n".join([*asked, ""]))
+    answers = checkout.git.text("cat-file", "--batch-check=%(objectname)", feed=feed).split("\n")
+    found = {name: oid for name, oid in zip(asked, answers, strict=True) if " " not in oid}
+    revisions = [next(filter(found.__contains__, each), "") for each in choices]
+    committed = {found[name]: each for each in revisions if (name := f"{each}:{_POLICY}") in found}
     if not (on_disk or committed):
         return
     from git_gage.core import policy

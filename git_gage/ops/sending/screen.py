@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from git_gage.core import paths, secrets
+from git_gage.core import limits, paths, secrets
 from git_gage.core.changeset import Edit
 from git_gage.core.errors import Refused
 from git_gage.core.keys import digest
 from git_gage.core.lazy import lazy
 from git_gage.core.manifest import Item, Manifest
 from git_gage.core.objects import Object
-from git_gage.core.secrets import FORBIDDEN, TOO_MANY, Finding
+from git_gage.core.secrets import FORBIDDEN, TOO_BIG, TOO_MANY, Finding, packing
 from git_gage.core.verify import Bundle
 from git_gage.ops.sending import waivers
 from git_gage.ops.sending.gather import locate
@@ -24,7 +25,10 @@ from git_gage.store.home.remarks import BY_MARK, BY_PATH, REMEMBERED, Found
 from git_gage.store.repo.worktree import stored_form
 from git_gage.store.repo.worktree.selection import Selection
 
-BARRED_PATH = "a forbidden path"
+if TYPE_CHECKING:
+    from git_gage.core.secrets.archives import Archives
+
+BARRED_PATH, BARRED_COPY = "a forbidden path", "a copy of a forbidden file"
 _MARK_DIGITS = 10
 _MOST_IN_A_MESSAGE = 50
 _NOT_STORED = "nothing was stored or sent"
@@ -56,10 +60,17 @@ class Screen:
         self._root = ws.checkout.root if ws.checkout and ws.checkout.root else ws.cwd
         self._found: dict[Found, str] = {}  # with what `--allow-secret` would name
         self._barred_files: dict[str, None] = {}
+        self._unpacked: dict[tuple[str, str], list[tuple[str, Finding]]] = {}  # by path and SHA-256
 
     @lazy
     def _remembered(self) -> set[str]:
         return waivers.remembered(self._ws)
+
+    @lazy
+    def _archives(self) -> Archives:
+        from git_gage.core.secrets.archives import Archives
+
+        return Archives(self._rules.strings)
 
     def read_signed(self, bundle: Bundle) -> None:
         for hop in bundle.hops:
@@ -104,10 +115,19 @@ class Screen:
         barred = self._rules.barred({name: self._known_as(name, location) for name, location in locations.items()})
         self._found |= {Found(BARRED_PATH, name, None, ""): "" for name in sorted(barred)}
         for entry in listing.contents:
-            for finding in self._in_file(entry, content(entry)):
+            for inner, finding in self._in_file(entry, content(entry)):
                 whole = entry.path in self._waiving or locations[entry.path] in self._waived_files
-                self._note(finding, entry.path, entry.path, entry.path, entry.sha256, whole)
-                barred |= {entry.path} if finding.rule == FORBIDDEN else set()
+                place = f"{entry.path}: {inner}" if inner else entry.path
+                self._note(finding, place, entry.path, place, entry.sha256, whole)
+                barred |= {entry.path} if finding.rule in (FORBIDDEN, BARRED_PATH) else set()
+        if self._rules.paths and self._ws.checkout and self._ws.checkout.root:
+            from git_gage.ops.sending import barred_copies
+
+            others = [entry for entry in listing.contents if entry.path not in barred]
+            base = listing.changes.base if listing.changes and origins is not None else ""
+            copies = barred_copies.among(self._ws.checkout.git, self._rules, others, base)
+            self._found |= {Found(BARRED_COPY, name, None, ""): "" for name in sorted(copies)}
+            barred |= copies
         if origins is not None:
             swept = origins.keys() | (listing.changes.paths if listing.changes else ())
             self._barred_files |= dict.fromkeys(locations[name] for name in sorted(barred & swept))
@@ -122,26 +142,40 @@ class Screen:
         """A file from elsewhere, such as another worktree, may have any end of its path as its path there."""
         if not self._rules.paths or location == os.path.join(self._root, name):
             return [name]
-        parts = location.split("/")[1:]
-        return [name, *("/".join(parts[start:]) for start in range(len(parts)))]
+        return [name, *_ends(location[1:])]
 
     def _in_text(self, place: str, text: str) -> list[Found]:
         findings = secrets.scan(text.encode(errors="replace"), self._rules.strings) if text else []
         return [Found(each.rule, place, each.line, each.masked) for each in findings]
 
-    def _in_file(self, entry: Item | Edit, blob: Object) -> Iterable[Finding]:
+    def _in_file(self, entry: Item | Edit, blob: Object) -> list[tuple[str, Finding]]:
+        """Each with its path inside the file, if that is an archive."""
         if entry.sha256 not in self._scanned:
             self._scanned[entry.sha256] = self._in_blob(blob)
+        found, inside = self._scanned[entry.sha256], []
+        if packing.of(next(iter(blob.chunks()), b"")):
+            if (key := (entry.path, entry.sha256)) not in self._unpacked:
+                self._unpacked[key] = self._in_archive(entry.path, blob)
+            inside = self._unpacked[key]
+            placed = {each.sha256 for _, each in inside}  # What is not compressed is found twice.
+            found = [each for each in found if each.sha256 not in placed]
         by_name = secrets.scan_name(entry.path)
         if by_name and not (stored_form.is_git_crypt(blob) or stored_form.is_lfs_pointer(blob)):
-            return [by_name, *self._scanned[entry.sha256]]
-        return self._scanned[entry.sha256]
+            found = [by_name, *found]
+        return [*(("", each) for each in found), *inside]
+
+    def _in_archive(self, path: str, blob: Object) -> list[tuple[str, Finding]]:
+        findings, names = self._archives.search(path, blob)
+        barred = self._rules.barred({name: _ends(name) for name in names}) if self._rules.paths else ()
+        shown = [""] if any(not inner for inner, _ in findings) else sorted(barred)  # A name may be what was found.
+        return findings + [(name, Finding(BARRED_PATH, None, "")) for name in shown if barred]
 
     def _note(self, finding: Finding, place: str, name: str, path: str, sha256: str, whole: bool) -> None:
         """A mark stands for one value at one path, or, where the name gave it away, for all of the file's content."""
         found = Found(finding.rule, place, finding.line, finding.masked)
-        # What follows TOO_MANY was not searched, so it may hold a forbidden string.
-        if finding.rule == FORBIDDEN or (finding.rule == TOO_MANY and self._rules.strings):
+        # What was not searched may hold what is forbidden.
+        unsearched = {TOO_MANY: self._rules.strings, TOO_BIG: any(self._rules)}
+        if finding.rule in (FORBIDDEN, BARRED_PATH) or unsearched.get(finding.rule):
             self._found[found] = ""
         elif finding.rule == TOO_MANY:
             self._found[found._replace(waived=BY_PATH if whole else None)] = name
@@ -154,7 +188,7 @@ class Screen:
 
     def conclude(self, *, rules_only: bool = False) -> list[Found]:
         """All that waivers let through. Anything else that was found is refused."""
-        forbidden = [each for each in self._found if each.rule in (FORBIDDEN, BARRED_PATH)]
+        forbidden = [each for each in self._found if each.rule in (FORBIDDEN, BARRED_PATH, BARRED_COPY)]
         stopping = forbidden if rules_only else [each for each in self._found if not each.waived]
         if forbidden:
             hint = (
@@ -172,3 +206,8 @@ class Screen:
             more = f" For each one that is safe for them to have, add: {flags}" if flags else ""
             raise SecretsFound("secret", stopping, f"Take it out, then send again.{more}")
         return list(self._found)
+
+
+def _ends(path: str) -> list[str]:
+    parts = path.split("/")[-limits.PATH_DEPTH :]
+    return ["/".join(parts[start:]) for start in range(len(parts))]

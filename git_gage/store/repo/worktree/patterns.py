@@ -16,6 +16,13 @@ _ANY_BLOB = "1" * 40
 _ANY_NAME = ("core.protectNTFS=false", "core.protectHFS=false", "core.splitIndex=false", "core.sparseCheckout=false")
 
 
+def ignored_by(git: Git, patterns: Sequence[str], *options: str) -> list[str]:
+    """As lines of a .gitignore, in any case, and with accents composed or not. `options` are those of `ls-files`."""
+    spelled = (dict.fromkeys([each, normalize("NFC", each), normalize("NFD", each)]) for each in patterns)
+    ask = ("ls-files", "--cached", "--ignored", "-z", *(f"--exclude={form}" for forms in spelled for form in forms))
+    return listed(git.with_settings("core.ignoreCase=true").run(*ask, *options))
+
+
 class Names:
     """Names from the top of a working tree, held in throwaway indexes."""
 
@@ -27,10 +34,7 @@ class Names:
         return {name for git in self._indexes for name in listed(git.run(*ask))}
 
     def ignored_by(self, patterns: Sequence[str]) -> set[str]:
-        """As lines of a .gitignore, in any case, and with accents composed or not."""
-        spelled = (dict.fromkeys([each, normalize("NFC", each), normalize("NFD", each)]) for each in patterns)
-        ask = ("ls-files", "--cached", "--ignored", "-z", *(f"--exclude={form}" for forms in spelled for form in forms))
-        return {name for git in self._indexes for name in listed(git.with_settings("core.ignoreCase=true").run(*ask))}
+        return {name for git in self._indexes for name in ignored_by(git, patterns)}
 
 
 @contextmanager
