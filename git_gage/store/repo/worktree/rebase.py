@@ -42,11 +42,16 @@ def _compared(git: Git, left: str, right: str) -> list[Commit]:
 
 
 def _onto(git: Git, start: Rebased, commits: Iterable[Commit]) -> Rebased:
+    """Parents come before their children, so no pick brings in a commit that is still to come."""
     tip, split, _ = start
-    for each in commits:
-        if not git.is_ancestor(each.id, tip):
-            tip, conflicts = trees.pick(git, tip, each.id, each.parents, each.by)
-            split += bool(conflicts)
+    if listed := list(commits):
+        asked = "".join(f"{each.id}\n" for each in listed) + f"^{tip}\n"
+        lacking = set(git.text("rev-list", "--stdin", feed=asked.encode()).split())
+        me = git.text("var", "GIT_COMMITTER_IDENT", allow=(128,))  # A pick that needs it fails for itself.
+        for each in listed:
+            if each.id in lacking:
+                tip, conflicts = trees.pick(git, tip, each.id, each.parents, each.by, me)
+                split += bool(conflicts)
     return start._replace(tip=tip, split=split)
 
 

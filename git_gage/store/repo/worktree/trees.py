@@ -15,6 +15,9 @@ from git_gage.store.repo.git import Git, GitFailed
 from git_gage.store.repo.worktree.plumbing import UNCOMMITTED, between, set_entries
 from git_gage.store.repo.worktree.preparation import OTHER_WAY
 
+# git looks for a merge base from the newest commit down. From an old stand-in it would first walk all of history.
+_LATEST = Authorship(*["git-gage <> 4000000000 +0000"] * 2, "")
+
 
 class Merged(NamedTuple):
     tree: str  # with markers in the files that conflict
@@ -42,14 +45,25 @@ def commit(git: Git, tree: str, parents: Sequence[str], by: Authorship = UNCOMMI
 
 
 def merge(git: Git, ancestor: str, ours: str, theirs: str) -> Merged:
-    """Of three trees or commits. Each side is put on a stand-in for the ancestor, which makes that the merge base."""
-    named = [f"{each}^{{tree}}" for each in (ancestor or of(git, ""), ours, theirs)]
-    ancestor, ours, theirs = git.text("rev-parse", *named).split()
+    """Of three trees or commits."""
+    return _merge_trees(git, _of_each(git, ancestor, ours, theirs))
+
+
+def _of_each(git: Git, *revisions: str) -> list[str]:
+    return git.text("rev-parse", *(f"{each or of(git, '')}^{{tree}}" for each in revisions)).split()
+
+
+def _merge_trees(git: Git, three: Sequence[str], parent: str = "", child: str = "") -> Merged:
+    """Each side is put on a stand-in for the ancestor, which makes that the merge base.
+
+    Where the ancestor and theirs are the trees of a `parent` and of its plain `child`, those two need no stand-ins.
+    """
+    ancestor, ours, theirs = three
     if ancestor in (ours, theirs) or ours == theirs:
         return Merged(theirs if ancestor == ours else ours, [])
-    root = commit(git, ancestor, [])
+    root = parent or commit(git, ancestor, [])
     # git labels its markers with these names, and reads them as it reads what `git describe` prints.
-    sides = f"yours-0-g{commit(git, ours, [root])}", f"theirs-0-g{commit(git, theirs, [root])}"
+    sides = f"yours-0-g{commit(git, ours, [root], _LATEST)}", f"theirs-0-g{child or commit(git, theirs, [root])}"
     git = git.with_settings("merge.directoryRenames=false")
     try:
         said = paths.to_text(git.run("merge-tree", "--write-tree", "-z", *sides, allow=(1,)))
@@ -90,7 +104,7 @@ def with_paths(git: Git, tree: str, source: str, names: Collection[str]) -> str:
         return git.text("write-tree", "--missing-ok")
 
 
-def pick(git: Git, tip: str, picked: str, parents: Sequence[str], by: Authorship | None) -> Picked:
+def pick(git: Git, tip: str, picked: str, parents: Sequence[str], by: Authorship | None, me: str = "") -> Picked:
     """Put a commit on `tip`. A merge stays one, unless `tip` has its other sides already."""
     parent = parents[0] if parents else ""
     if parent == tip:
@@ -98,11 +112,12 @@ def pick(git: Git, tip: str, picked: str, parents: Sequence[str], by: Authorship
     sides = [each for each in parents[1:] if not git.is_ancestor(each, tip)]
     # Where the tip has the other side, only what the merge itself added is left to pick.
     ancestor = _plain_merge(git, parent, parents[1]) if parents[1:] and not sides else parent
-    merged = merge(git, ancestor, tip, picked)
+    start, before, end = three = _of_each(git, ancestor, tip, picked)
+    merged = _merge_trees(git, three, *((parent, picked) if by and len(parents) == 1 else ()))
     tree = with_paths(git, merged.tree, tip, set(merged.conflicts))
-    if not sides and tree == of(git, tip) and (parents[1:] or of(git, parent) != of(git, picked)):
+    if not sides and tree == before and (parents[1:] or start != end):
         return Picked(tip, merged.conflicts)
-    by = by._replace(committer=git.text("var", "GIT_COMMITTER_IDENT")) if by else UNCOMMITTED
+    by = by._replace(committer=me or git.text("var", "GIT_COMMITTER_IDENT")) if by else UNCOMMITTED
     return Picked(commit(git, tree, [tip, *sides], by), merged.conflicts)
 
 
