@@ -52,7 +52,7 @@ def init(handle: str | None, device: str | None, as_json: bool) -> None:
     base.note(
         "", "If someone has invited you, run the line that they gave you. Otherwise:", text.table(_next_steps(ws))
     )
-    base.note("", "To swap keys by hand instead, give them this line, and read them your fingerprint by voice:")
+    base.note("", "Or swap keys by hand: give them this line, and read them your fingerprint.")
     base.note(f"  {names.command('add', me.handle, me.key)}")
 
 

@@ -10,7 +10,7 @@ from git_gage.core.ids import short
 from git_gage.mcp import deciding, place, reading, sending
 from git_gage.mcp.tool import Answer, Question, Tool, writes
 from git_gage.ops import names
-from git_gage.ops.receiving import pull, take
+from git_gage.ops.receiving import pull, take, unreported
 from git_gage.ops.workspace import Workspace
 from git_gage.render import frame, taking
 from git_gage.render.text import lines
@@ -47,6 +47,7 @@ class Take(Tool):
     def run(self, ws: Workspace) -> Question:
         with sending.CARRYING:
             pulled = pull.pull(ws)
+        unreported.keep(ws, pulled.report._replace(received=[]))  # for gage_status or gage_pull to tell
         if pulled.failures and not self.id and not take.waiting(ws):
             raise pulled.failures[0]
         offer = take.offer(ws, self.id or take.the_only(ws, asking=True), here=self.here)

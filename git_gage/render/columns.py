@@ -14,7 +14,7 @@ _LEAST_ROOM = 30  # With less than this left, a long last column is easier to re
 _LEAST_WIDTH = 20
 _CHARACTER = re.compile(r"\x1b\[[0-9;]*m|.")
 # What is copied stays on one line: a command to the end of its row, anything in quotes, and every word.
-_COMMAND = r"(?:(?<=[Rr]un: )|(?<=: )(?=git (?:gage|-C|add|commit|config|fetch|push) )|^(?=git )).*"
+_COMMAND = r"(?:(?<=[Rr]un: )|(?<=: )(?=git (?:gage|-C|add|commit|config|fetch|push) )|(?:^|(?<=  ))(?=git |fix: )).*"
 _UNBROKEN = rf"{_COMMAND}|(?:`[^`]*`|(?<!\w)'[^']*'(?!\w)|[^ ])+"
 
 
@@ -86,8 +86,9 @@ def fitted(table: Table, columns: int) -> Shown:
             if isinstance(cell, Subject):  # At the start of a line, only quotes tell it from a row of ours.
                 shown = _cut(cell, room) if folded[line].strip() or not cell else f'"{_cut(cell, room - 2)}"'
             elif text.width(cell) > room and (table.headed or number < len(row) - 1):
-                # The last cell of a table without headings may be a key or a command, and is copied as one line.
                 shown = wrapped(cell, room, start)
+            elif text.width(cell) > room:  # The last cell of a table without headings may hold a key or a command.
+                shown = prose(Shown(" " * start + cell), columns, start)[start:]
             folded[line] += " " * (start - text.width(Shown(folded[line]))) + shown
         lines += filter(None, map(str.rstrip, folded))
     return Shown("\n".join(lines))

@@ -80,3 +80,9 @@ def test_the_relays_banner_and_its_mailboxes_fit(relayed, watched, capsys):
     assert widest("\n".join(prose)) <= 80 and join.strip() == f"git gage join {relay.address} --join-token {token}"
     listed = run_in_process(["relay", "mailboxes", "--store", str(relay.store)], relay.folder, {})
     assert "INVITED BY" in listed.out and widest(listed.out) <= 80
+
+
+def test_the_words_of_a_fingerprint_stay_whole_and_so_does_a_key(alice, watched):
+    shown, me = alice.run("whoami", env={"COLUMNS": "50"}).out, alice.me
+    assert me["key"] in shown and me["words"] in " ".join(shown.split())
+    assert all(len(line) <= 50 for line in shown.split("\n") if me["key"] not in line)
