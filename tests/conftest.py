@@ -1,8 +1,10 @@
 import os
 import signal
 import sys
+import tempfile
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -16,11 +18,30 @@ from tests.support.watching import Watch
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session")
+def git_config(tmp_path_factory):
+    """Spares each new repository a dozen sample hooks, and each commit or push a git that finds nothing to tidy."""
+    template = tmp_path_factory.mktemp("template")
+    for name in ("hooks/pre-push.sample", "info/exclude"):
+        (template / name).parent.mkdir()
+        (template / name).touch()
+    return (
+        "[user]\nname = Test User\nemail = test@example.invalid\n"
+        f"[init]\ntemplateDir = {template}\n[maintenance]\nauto = false\n[receive]\nautoGc = false\n"
+    )
+
+
+@pytest.fixture(scope="session")
+def users(tmp_path_factory):
+    """`mktemp` lists its whole folder each time, so thousands of homes go into another."""
+    return tmp_path_factory.mktemp("users")
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch):
+def isolated(tmp_path_factory, users, git_config, monkeypatch):
     """No test sees the real home, the user's git configuration, or a repository above its own folder."""
-    home = tmp_path_factory.mktemp("user")
-    (home / ".gitconfig").write_text("[user]\nname = Test User\nemail = test@example.invalid\n")
+    home = Path(tempfile.mkdtemp(dir=users))
+    (home / ".gitconfig").write_text(git_config)
     for name in list(os.environ):
         if name.startswith(("GIT_", "XDG_", "GITHUB_")) or name in (
             *("NO_COLOR", "COLUMNS", "PAGER", "LESS", "LV", *screen.AGENT_SHELLS),

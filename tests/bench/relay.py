@@ -43,7 +43,7 @@ ADDRESSES = [wire.mailbox(key.public) for key in KEYS]
 @contextmanager
 def _relay(folder: Path, mailboxes: int, store: str | None = None) -> Iterator[Relay]:
     """A relay with its defaults but for the rate limit, whose mailboxes know our delivery token."""
-    with Relay(folder, "--rate-per-min", 0, store=store) as relay:
+    with Relay(folder, "--rate-per-min", 0, store=store, env={}) as relay:
 
         def join(keys: list[SecretKey]) -> None:
             with RelayClient(relay.address) as client:

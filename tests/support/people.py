@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 GAGE = [sys.executable, "-P", "-m", "git_gage"]
@@ -31,8 +32,8 @@ class Ran:
 def run_in_process(arguments, cwd, env, stdin=b""):
     """The whole command line but for starting Python, which would be most of a test's time."""
     import tempfile
-    from contextlib import chdir, redirect_stderr, redirect_stdout
-    from unittest import mock
+
+    import pytest
 
     from git_gage.cli.main import run
 
@@ -45,11 +46,13 @@ def run_in_process(arguments, cwd, env, stdin=b""):
         source.seek(0)
         with (
             chdir(cwd),
-            mock.patch.dict(os.environ, env),
-            mock.patch.object(sys, "stdin", source),
+            pytest.MonkeyPatch.context() as patch,
             redirect_stdout(out),
             redirect_stderr(err),
         ):
+            patch.setattr(sys, "stdin", source)
+            for name, value in env.items():
+                patch.setenv(name, value)
             code = run(arguments)
         out.seek(0)
         err.seek(0)

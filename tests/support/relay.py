@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_gage.core import wire
+from tests.support.forked import Forked
+from tests.support.people import GAGE
 
 
 class Relay:
     """`git gage relay` on a free loopback port, which it keeps across restarts.
 
     Its store is `folder/store` unless `store` names another, and its log is `folder/relay.log`.
+    With an `env`, even an empty one, Python starts afresh.
     """
 
     def __init__(self, folder, *extra_args, store=None, env=None):
@@ -24,7 +27,7 @@ class Relay:
         self.store = store or self.folder / "store"
         self.log = self.folder / "relay.log"
         self.extra_args = [str(argument) for argument in extra_args]
-        self.env = env or {}
+        self.env = env
         self.process = None
         self.banner = ""
         # Bound but never listening: it keeps the port ours, and connections are refused while we are down.
@@ -39,14 +42,12 @@ class Relay:
     def start(self):
         self.folder.mkdir(parents=True, exist_ok=True)
         command = ["relay", "--bind", f"127.0.0.1:{self.port}", "--store", str(self.store), *self.extra_args]
-        with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, "-m", "git_gage", *command],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env={**os.environ, **self.env},
-            )
+        if self.env is None:
+            self.process = Forked(command, self.log)
+        else:
+            with self.log.open("ab") as log:
+                streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": log}
+                self.process = subprocess.Popen([*GAGE, *command], env=os.environ | self.env, **streams)
         self.banner = self.process.stdout.read1().decode()
         if not self.banner:
             self.stop()
@@ -55,17 +56,17 @@ class Relay:
 
     def stop(self):
         """Ask it to stop, and return its exit code."""
-        return self._end(subprocess.Popen.terminate)
+        return self._end("terminate")
 
     def kill(self):
-        return self._end(subprocess.Popen.kill)
+        return self._end("kill")
 
     def _end(self, how):
         process, self.process = self.process, None
         if process is None:
             return None
         with process:
-            how(process)
+            getattr(process, how)()
             try:
                 return process.wait(30)
             finally:
