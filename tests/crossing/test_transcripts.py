@@ -4,7 +4,7 @@ import pytest
 
 from tests.delegation.cast import Cast
 from tests.people.office import Sandbox
-from tests.transcripts.files import Claude, Gemini
+from tests.transcripts.files import Claude, Gemini, calling
 from tests.transcripts.support import SEND, made, script
 
 RULED_OUT = ["\\\\corp\\falcon", 'Project "Blue"']
@@ -39,7 +39,7 @@ def test_inside_a_host_a_reply_still_takes_the_current_one(alice, bob):
     alice.write("hers.txt")
     sent = alice.send(bob, "--wip")
     Gemini(bob.json("take", "--yes")["worktree"]).ask("another").save()
-    Gemini(bob.repo).ask("this one").save(age=100)
+    calling(Gemini(bob.repo).ask("this one"), "git gage reply --transcript").save(age=100)
     told = bob.json("reply", sent, "--transcript", "--dry-run", env={"GEMINI_CLI": "1"})["transcript"]
     assert told["request"] == "this one"
 

@@ -92,7 +92,7 @@ def test_mail_is_collected_from_every_relay_until_one_is_left(alice, bob, relay,
         assert len(bob.json("pull")["received"]) == 1
     alice.run(*SEND)
     assert len(bob.json("pull", code=3)["received"]) == 1
-    bob.run("join", second.address, "--leave")
+    bob.run("join", second.address, "--leave", "--yes")
     bob.run("pull")
 
 

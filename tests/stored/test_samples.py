@@ -61,5 +61,5 @@ def test_proofs_receipts_and_evidence_verify_with_no_identity(stored, tmp_path):
 def test_a_relay_store_still_holds_its_mail(stored, tmp_path):
     bob, ids = stored
     with Relay(tmp_path / "relay", "--keep-days", 36_500) as relay:
-        bob.run("join", ids["relay"], "--leave"), bob.run("join", relay.address)
+        bob.run("join", ids["relay"], "--leave", "--yes"), bob.run("join", relay.address)
         assert [row["id"] for row in bob.json("pull")["received"]] == [ids["on the relay"]]

@@ -36,7 +36,8 @@ def test_a_team_its_devices_and_a_handoff_with_a_merge_and_a_transcript_open_who
 def test_a_remote_still_holds_its_hybrid_mail(stored):
     erin, ids = stored
     erin.git("remote", "set-url", "origin", erin.repo.with_name("origin.git"))
-    erin.run("join", "--remote", ids["remote"], "--leave"), erin.run("join", "--remote", "origin", "--yes")
+    erin.run("join", "--remote", ids["remote"], "--leave", "--yes")
+    erin.run("join", "--remote", "origin", "--yes")
     assert [row["id"] for row in erin.json("pull")["received"]] == [ids["on the remote"]]
 
 

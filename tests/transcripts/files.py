@@ -343,3 +343,13 @@ def ordinary(kind, folder):
     log = kind(folder).ask('Fix the "retry" loop\n\n  in café.py 🙂').think("STAYS").answer("I will look.")
     log.run("pytest -x", "STAYS", failed=True).run("ls", "STAYS").plan(read="completed", fix="in_progress")
     return log.answer("It fails.").summary("So far: it fails.").ask("go on").answer("Done.").ask("go on")
+
+
+def calling(log, command="git gage send --to bob --transcript"):
+    """As the host has it on disk while that command runs."""
+    log.run(command)
+    if isinstance(log, Gemini):
+        del log.records[-2:]
+    else:
+        log.records[-1]["parts"][0]["state"]["status"] = "running"
+    return log

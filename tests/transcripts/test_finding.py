@@ -8,7 +8,7 @@ import pytest
 from git_gage.core.secrets.zstd import ZstdFile
 from tests.mcp.hosts import Host
 from tests.support.people import GAGE, git
-from tests.transcripts.files import HOSTS, Claude, Codex, Copilot, Gemini, OpenCode
+from tests.transcripts.files import HOSTS, Claude, Codex, Copilot, Gemini, OpenCode, calling
 from tests.transcripts.support import SEND, would_go
 
 VARIABLES = {Claude: "CLAUDE_CODE_SESSION_ID", Codex: "CODEX_THREAD_ID", Copilot: "COPILOT_AGENT_SESSION_ID"}
@@ -117,27 +117,17 @@ def test_over_mcp_it_is_the_conversation_that_made_the_call(alice, file, monkeyp
         assert "Conversation" not in _question(agent, None, transcript="false", text="hello")
 
 
-def _calling(log, command="git gage send --to bob --transcript"):
-    """As the host has it on disk while that command runs."""
-    log.run(command)
-    if isinstance(log, Gemini):
-        del log.records[-2:]
-    else:
-        log.records[-1]["parts"][0]["state"]["status"] = "running"
-    return log
-
-
 @pytest.mark.parametrize(("kind", "variable"), [(Gemini, "GEMINI_CLI"), (OpenCode, "OPENCODE")])
 def test_inside_a_host_that_names_none_it_is_the_one_that_is_sending_or_none(kind, variable, alice, bob):
-    inside, private = {variable: "1"}, _calling(kind(alice.repo).ask("private"), "make test")
+    inside, private = {variable: "1"}, calling(kind(alice.repo).ask("private"), "make test")
     private.save(), kind(alice.repo).ask("sent before").run("git gage send --transcript").save(age=10)
     error = alice.json(*SEND, "--transcript", env=inside, code=1)["error"]
     assert error["code"] == "no_transcript" and private.id[:8] in error["hint"]
-    _calling(kind(alice.repo).ask("current")).save(age=100)
+    calling(kind(alice.repo).ask("current")).save(age=100)
     assert would_go(alice, env=inside)["request"] == "current"
     kind(bob.repo).ask("private").save()
     assert alice.error(*SEND, "--transcript", env=inside, cwd=bob.repo) == "other_project"
-    _calling(kind(alice.repo).ask("at the same time")).save(age=50)
+    calling(kind(alice.repo).ask("at the same time")).save(age=50)
     assert alice.error(*SEND, "--transcript", env=inside) == "no_transcript"
 
 

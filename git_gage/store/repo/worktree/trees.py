@@ -16,7 +16,8 @@ from git_gage.store.repo.worktree.plumbing import UNCOMMITTED, between, set_entr
 from git_gage.store.repo.worktree.preparation import OTHER_WAY
 
 # git looks for a merge base from the newest commit down. From an old stand-in it would first walk all of history.
-_LATEST = Authorship(*["git-gage <> 4000000000 +0000"] * 2, "")
+_FAR_AHEAD = "git-gage <> 4000000000 +0000"
+_LATEST = Authorship(_FAR_AHEAD, _FAR_AHEAD, "")
 
 
 class Merged(NamedTuple):
