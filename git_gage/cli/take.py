@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,15 +15,19 @@ from git_gage.core.ids import short
 from git_gage.ops import names
 from git_gage.ops.receiving import pull
 from git_gage.ops.receiving import take as taking
+from git_gage.ops.trust import outline
 from git_gage.ops.workspace import Workspace
 from git_gage.render import frame, frame_text, parties, progress, sections, text
 from git_gage.render import taking as wording
+
+if TYPE_CHECKING:
+    from git_gage.store.repo.worktree.saved import Later
 
 _MOST_LISTED = 20
 
 
 def _choose(ws: Workspace, asking: bool) -> str:
-    waiting = taking.waiting(ws)[-_MOST_LISTED:] if asking else []
+    waiting = taking.waiting(ws)[::-1][:_MOST_LISTED] if asking else []
     if len(waiting) < 2:
         return taking.the_only(ws, asking=asking)
     rows = (
@@ -31,6 +36,7 @@ def _choose(ws: Workspace, asking: bool) -> str:
             short(each.record.id),
             parties.name(each.sender),
             parties.label(each.verdict),
+            "code" if outline.inspect(ws, each.record.id).has_code else "no code",
             text.Subject(text.capped(each.subject or "", 30)),
         )
         for number, each in enumerate(waiting, 1)
@@ -150,16 +156,23 @@ def _report(taken: taking.Taken, as_json: bool, cwd: str, *, reading: bool) -> N
 
 @click.command()
 @click.argument("name", metavar="[STATE]", required=False)
+@click.option("--yes", "-y", is_flag=True, help="At a terminal, do not ask before it takes away later work.")
 @base.json_option
-def undo(name: str | None, as_json: bool) -> None:
+def undo(name: str | None, yes: bool, as_json: bool) -> None:
     """Put the branch, the index and the files back as `take` found them. What is there now is saved first.
 
     With no STATE, it is the last one that was saved in this working tree.
     """
     from git_gage.ops.reading import rounds
 
-    done = rounds.undo(base.workspace(), name)
+    def agrees(later: Later) -> bool:
+        base.note(wording.later_work(later), *(f"  {text.capped(path)}" for path in later.paths[:_MOST_LISTED]))
+        return base.approved(yes or not base.at_terminal(), "Undo that too?")
+
+    done = rounds.undo(base.workspace(), name, agrees)
     again = names.command("undo", done.saved)
     value = {"restored": done.restored, "worktree": text.exact_path(done.worktree), "undo": again}
     base.result(as_json, value, f"restored state {done.restored} in {done.worktree}")
     base.note(f"To put back what it replaced, run: {again}")
+    for identifier in done.untaken[:1]:
+        base.note(f"To merge the handoff again, run: {names.command('take', short(identifier), '--here')}")

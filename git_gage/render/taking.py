@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from git_gage.core.ids import short
 from git_gage.ops import names
 from git_gage.ops.receiving.take import Landed, Offer, Taken
 from git_gage.render import text
+
+if TYPE_CHECKING:
+    from git_gage.store.repo.worktree.saved import Later
 
 
 def publicity(offer: Offer) -> str:
@@ -51,11 +55,19 @@ def outcome(landed: Landed) -> Iterator[str]:
             yield f"Conflicts are left in {text.count(len(merged.conflicts), 'file')}. Resolve and `git add` them."
 
 
+def later_work(later: Later) -> str:
+    commits = text.count(later.commits, "commit") if later.commits else ""
+    edits = f"changes to {text.count(len(later.paths), 'file')}" if later.paths else ""
+    return f"This also undoes what was done since: {' and '.join(filter(None, (commits, edits)))}. It is saved first."
+
+
 def proof(taken: Taken) -> Iterator[str]:
     staged, drop = taken.proof, names.command("link", short(taken.opened.assessment.record.id), "--drop")
     if staged and staged.obstacle:
         yield f"No proof is staged for CI: {staged.obstacle.message}. {staged.obstacle.hint}"
     elif staged:
         yield f"Its proof is staged in {staged.worktree}, for your next commit to carry. To take it out: {drop}"
+        if staged.too_own:
+            yield "You wrote it yourself, so it does not count where the policy wants a link from another person."
         if staged.under_grant:
             yield "It came under a grant, so its proof shows its subject, paths and commit messages."

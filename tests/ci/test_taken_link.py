@@ -189,3 +189,13 @@ def test_apply_stages_no_proof_and_names_the_command_that_does(alice, bob):
     ran = bob.run("apply", first, "--json")
     there = Person(bob.name, bob.home, Path(ran.json["worktree"]))
     assert staged(there) == [] and f"git gage link {first[:16]}" in ran.err
+
+
+def test_take_says_when_my_own_handoff_will_not_count_for_a_required_path(alice, bob):
+    (
+        alice.run("policy", "require", "*", "--from-another"),
+        alice.commit(),
+        alice.git("push", "-q", "origin", "HEAD:main"),
+    )
+    for sender, is_own in ((alice, True), (bob, False)):
+        assert ("You wrote it yourself" in alice.run("take", sender.send(alice), "--yes").err) == is_own

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from git_gage.cli import base
 from git_gage.store.repo.worktree import saved
 from tests.delegation.cast import Cast, publish
 from tests.support.people import git
@@ -205,3 +206,22 @@ def test_under_a_grant_a_merge_brings_nothing_from_outside_it(world):
     owner.write("src/fix"), publish(owner), contractor.git("fetch", "--quiet")
     contractor.git("merge", "--quiet", "--no-edit", "--strategy=ours", "origin/main")
     assert owner.error("take", contractor.send(owner, "--wip", "--grant", grant), "--yes") == "unsafe_change"
+
+
+def test_undo_names_later_work_and_asks_at_a_terminal(alice, bob, sent, monkeypatch):
+    answered = drop_two(bob)
+    take(alice), add(alice, "later"), alice.write("notes"), monkeypatch.setattr(base, "at_terminal", lambda: True)
+    before = whole_state(alice.repo)
+    asked = alice.run("undo", stdin="n\n", code=1).err
+    assert "1 commit and changes to 2 files" in asked and "notes" in asked and whole_state(alice.repo) == before
+    again = f"git gage take {answered[:16]} --here"
+    assert again in alice.run("undo", "--yes").err and alice.json("status")["in_progress"][0]["command"] == again
+    take(alice, answered)
+    assert "since" not in alice.run("undo").err
+
+
+def test_status_names_conflicts_until_they_are_resolved(alice, bob, sent):
+    bob.write("README.md", "his\n"), answer(bob), alice.write("README.md", "mine\n"), take(alice, code=1)
+    assert [each["kind"] for each in alice.json("status")["problems"]] == ["conflicts"]
+    alice.git("add", "README.md")
+    assert not alice.json("status")["problems"]

@@ -32,6 +32,7 @@ class Staged(NamedTuple):
     worktree: str = ""
     under_grant: bool = False
     obstacle: GageError | None = None
+    too_own: bool = False  # The policy has paths that want a link from another person.
 
 
 def stage(ws: Workspace, record: Record, place: Place, code: Reunited | Replayed | None) -> Staged | None:
@@ -55,10 +56,11 @@ def _stage(ws: Workspace, record: Record, place: Place, code: Reunited | Replaye
         return None
     # Each of several recipients signs under a name of their own, or their changes would conflict over one file.
     mark = digest("link-mark", *receiver)[: proof.MARK_BYTES] if _is_shared(policy, record) else b""
-    name, data = link.signed(ws, link.unsigned_proof(ws, record, policy.repository), mark)
+    unsigned, gate = link.unsigned_proof(ws, record, policy.repository), gate_for(policy, here, *mains)
+    name, data = link.signed(ws, unsigned, mark)
     if name in merged:
         return None
-    if fault := link.fault(gate_for(policy, here, *mains), data, name, merged=False):
+    if fault := link.fault(gate, data, name, merged=False):
         return Staged(None, obstacle=fault)
     if move := _move(code):
         taken_work.note(here.common_dir, _work(there, record, place, *move))
@@ -68,7 +70,8 @@ def _stage(ws: Workspace, record: Record, place: Place, code: Reunited | Replaye
         raise Refused(
             "unfinished_merge", "git is in a merge or rebase", f"Afterwards, run: git gage link {short(record.id)}"
         )
-    return Staged(proof_files.stage(there, name, data), place.worktree, record.delegated)
+    too_own = bool(policy.require and policy.require.from_another) and not gate.is_from_another(unsigned.acceptance)
+    return Staged(proof_files.stage(there, name, data), place.worktree, record.delegated, too_own=too_own)
 
 
 def _move(code: Reunited | Replayed | None) -> tuple[State, State] | None:

@@ -22,8 +22,11 @@ from git_gage.store.home.outbox import QUEUED
 from git_gage.store.home.places import Places
 from git_gage.store.home.progress import ANSWERED
 from git_gage.store.home.untold import Untold
+from git_gage.store.repo import private
+from git_gage.store.repo.git import Git
 
 _REFUSED_SECONDS = 7 * 86_400
+_MOST_TREES = 3
 
 
 class Problem(NamedTuple):
@@ -36,7 +39,15 @@ class Problem(NamedTuple):
 
 def problems(ws: Workspace, open_rows: Sequence[Row], failures: Sequence[GageError], most: int) -> list[Problem]:
     unreached = map(_not_collected, failures)
-    return [*unreached, *_clashes(open_rows), *_outbox(ws, most), *_worktrees(ws), *_refused(ws), *_people(ws)]
+    return [
+        *unreached,
+        *_conflicts(open_rows),
+        *_clashes(open_rows),
+        *_outbox(ws, most),
+        *_worktrees(ws),
+        *_refused(ws),
+        *_people(ws),
+    ]
 
 
 def _not_collected(failure: GageError) -> Problem:
@@ -60,6 +71,19 @@ def _about(ws: Workspace, identifier: str, kind: str, message: str, *command: st
 def _name(ws: Workspace, token: str) -> str:
     contact = directory.holding(ws, stored_key(token))
     return contact.address if contact else "a former contact"
+
+
+def _conflicts(rows: Sequence[Row]) -> Iterator[Problem]:
+    """Each look starts git, so only the newest working trees get one."""
+    trees = {row.place.git_dir: row.place for row in reversed(rows) if row.place}
+    for place in list(trees.values())[-_MOST_TREES:]:
+        if os.path.isdir(private.saved_states(place.repository)):  # Only a merge leaves any.
+            with suppress(GageError):
+                if Git(place.git_dir, place.worktree).run("ls-files", "--unmerged"):
+                    command = f"git -C {names.quoted(place.worktree)} status"
+                    yield Problem(
+                        place.id, "conflicts", f"conflicts are left where you took {short(place.id)}", command
+                    )
 
 
 def _clashes(rows: Sequence[Row]) -> Iterator[Problem]:
@@ -116,6 +140,8 @@ def _refused(ws: Workspace) -> Iterator[Problem]:
 
 
 def _people(ws: Workspace) -> Iterator[Problem]:
+    if removal := directory.my_removal(ws):
+        yield Problem(removal.code, removal.code, f"{removal.message}. {removal.hint}", names.command("devices"))
     invitations = Invitations(ws.home.db)
     for made in invitations.made():
         if made.state == OPEN and made.expires > ws.now:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Undone(NamedTuple):
     restored: str
     worktree: str
     saved: str  # the state that it replaced
+    untaken: list[str]  # the handoffs whose code is no longer there
 
 
 def merge_in(ws: Workspace, identifier: str) -> tuple[Place, Reunited]:
@@ -100,21 +102,23 @@ def _ancestor(ws: Workspace, checkout: Checkout, identifier: str, was_here: bool
     return Ancestor(replay.replay(checkout.git, changes, content), was_here)
 
 
-def undo(ws: Workspace, name: str | None = None) -> Undone:
-    """Put a working tree of this repository back as `take` or `undo` found it."""
+def undo(ws: Workspace, name: str | None, agrees: Callable[[saved.Later], bool]) -> Undone:
+    """Put a working tree of this repository back as `take` or `undo` found it. Later work goes only if one `agrees`."""
     found = saved.find(needs_working_tree(ws.checkout), name)
     if found is None:
         message = "nothing was saved for this working tree" if name is None else f"no saved state is named {name[:20]}"
         raise Refused("unknown_state", message, "`git gage take --here` prints the command that undoes it.")
     checkout = _checkout_of(ws, found)
     with plumbing.alone(checkout):
+        if any(later := saved.later_work(checkout, found)) and not agrees(later):
+            raise Refused("not_approved", "nothing was changed", "To keep that work, commit it on another branch.")
         held = Places(ws.home.db)
-        replaced = saved.restore(checkout, found, held.taken_into(checkout.git.git_dir))
+        replaced = saved.restore(checkout, found, before := held.taken_into(checkout.git.git_dir))
         with ws.home.db.transaction():
             held.replace_taken(checkout.git.git_dir, map(Place._make, found.note))
         taken = [each.id for each in held.taken_into(checkout.git.git_dir)]
         taken_work.after_undo(checkout.common_dir, checkout.git.git_dir, taken)
-    return Undone(found.name, checkout.root or "", replaced)
+    return Undone(found.name, checkout.root or "", replaced, [each.id for each in before if each.id not in taken])
 
 
 def _checkout_of(ws: Workspace, found: saved.Saved) -> Checkout:

@@ -100,19 +100,28 @@ def _next(ws: Workspace, name: str, each: Assessment, place: Place | None) -> st
     if name == FOR_ME:
         if each.withheld or not each.sender.name:
             return names.command("inspect", identifier)
-        answered = Places(ws.home.db).sent_from(record.reply_to or "")
-        made = answered and any(
-            known.kind == WORKTREE and known.git_dir == answered.git_dir
-            for known in Places(ws.home.db).taken_of(record.thread)
-        )
-        return names.command("take", identifier, *(["--here"] if answered and not made else []))
+        return names.command("take", identifier, *["--here"] * _comes_home(ws, record))
     if name == ENDED or story.closer or ANSWERED in story.mine or each.withheld:
         return names.command("close", identifier)
-    if Step.TAKEN not in story.mine:
-        return names.command("take", identifier)
+    if Step.TAKEN not in story.mine or (not place and _comes_home(ws, record) and _has_code(ws, record)):
+        return names.command("take", identifier, *["--here"] * _comes_home(ws, record))
     if place and place.kind != WORKTREE and record.reply_to:  # An answer that has come home.
         return names.command("close", identifier)
     return names.command("reply", identifier, *(["--wip"] if place else ["-m", "TEXT"]))
+
+
+def _comes_home(ws: Workspace, record: Record) -> bool:
+    """Whether it answers code that I sent from a working tree of my own."""
+    held = Places(ws.home.db)
+    answered = held.sent_from(record.reply_to or "")
+    made = (each.git_dir for each in held.taken_of(record.thread) if each.kind == WORKTREE)
+    return answered is not None and answered.git_dir not in made
+
+
+def _has_code(ws: Workspace, record: Record) -> bool:
+    from git_gage.ops.trust import outline
+
+    return outline.inspect(ws, record.id).has_code
 
 
 def repository_of(ws: Workspace, record: Record) -> str | None:

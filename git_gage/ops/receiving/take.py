@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_gage.core import paths
-from git_gage.core.errors import Refused, Usage
+from git_gage.core.errors import Refused, Unavailable, Usage
 from git_gage.core.ids import short
 from git_gage.core.people.progress import Step
 from git_gage.core.trailer import POLICY
@@ -133,6 +134,8 @@ def take(ws: Workspace, agreed: Offer, *, attended: bool = False) -> Taken:
     if verdicts.assess(ws, handoffs.find(ws, record.id)).parties != shown.parties:
         message = f"the verdict on {short(record.id)} changed while you were being asked, so nothing was done"
         raise Refused("verdict_changed", message, f"To look again, run: {names.command('take', short(record.id))}")
+    if agreed.found.elsewhere and agreed.found.needs:
+        _check_repository(ws, agreed.found, attended)
     if agreed.found.has_code:
         with ws.home.db.transaction():
             Places(ws.home.db).add(places.at(needs_working_tree(ws.checkout), record, TAKING))
@@ -141,6 +144,26 @@ def take(ws: Workspace, agreed: Offer, *, attended: bool = False) -> Taken:
     proof = _link(ws, record, landed)
     _note_taken(ws, record)
     return Taken(read.open_handoff(ws, record.id), landed, proof)
+
+
+def _fetch(ws: Workspace, needs: Sequence[str], attended: bool) -> Callable[[], list[str]]:
+    """Gives a way to ask what is still lacking."""
+    from git_gage.store.repo.worktree import fit, remotes
+
+    checkout = needs_working_tree(ws.checkout)
+    remotes.fetch(checkout, lacking := partial(fit.lacking, checkout, needs), attended=attended)
+    return lacking
+
+
+def _check_repository(ws: Workspace, found: Inspected, attended: bool) -> None:
+    """Before it is accepted, so that it goes on waiting for the right one."""
+    from git_gage.ops.reading import status
+
+    if _fetch(ws, found.needs, attended)():
+        record = found.assessment.record
+        clone = status.repository_of(ws, record) or "your clone of the sender's repository"
+        hint = f"Nothing was taken. In {clone}, run: {names.command('take', short(record.id))}"
+        raise Unavailable("missing_base", "it was written beside another repository, and does not fit this one", hint)
 
 
 def _place_to_link(ws: Workspace, record: Record, landed: Landed | None) -> Place | None:
@@ -180,12 +203,11 @@ def _note_taken(ws: Workspace, record: Record) -> None:
 
 def _land(ws: Workspace, agreed: Offer, attended: bool) -> Landed:
     from git_gage.ops.reading import changes as code
-    from git_gage.store.repo.worktree import fit, remotes
 
     checkout, record, into = needs_working_tree(ws.checkout), agreed.found.assessment.record, agreed.into
     changes = code.change_set(door.admit(ws, record.id, Action.DIFF))
     if changes.format == checkout.format:  # Before the door weighs a grant, which it does against these commits.
-        remotes.fetch(checkout, partial(fit.lacking, checkout, changes), attended=attended)
+        _fetch(ws, changes.needs, attended)
     if into and into.id == record.id:
         return Landed(into, changes.paths, {})
     if into or agreed.here:

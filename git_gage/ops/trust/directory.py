@@ -11,12 +11,20 @@ from git_gage.core.verdict import How, Standing
 from git_gage.ops import names
 from git_gage.ops.trust import awaiting
 from git_gage.ops.workspace import Workspace
-from git_gage.store.home.contacts import CIRCLE, Contact
+from git_gage.store.home.contacts import CIRCLE, REMOVED, Contact
+
+_REMOVED = "another of your devices has removed this one, so others withhold its mail until they confirm it anew"
+_COME_BACK = "Join again in a new home. If you did not remove it, run `git gage rotate` and have that key confirmed."
 
 
 def myself(ws: Workspace) -> Contact:
     me = ws.home.identity
     return Contact(me.handle, Standing(me.public.token, confirmed=True), words=me.words, route=ws.home_path, how=How.ME)
+
+
+def my_removal(ws: Workspace) -> Refused | None:
+    """It stops nothing, as whoever has confirmed this key since then does read its mail."""
+    return Refused("removed_device", _REMOVED, _COME_BACK) if ws.home.db.setting(REMOVED) else None
 
 
 def holding(ws: Workspace, key: PublicKey) -> Contact | None:
@@ -36,10 +44,23 @@ def find(ws: Workspace, name: str) -> Contact:
             f"Say which: {' or '.join(names.quoted(each.name) for each in rivals)}. `git gage team` shows who they are."
         )
         raise Refused("name_clash", f"more than one person goes by the name {name!r}", hint)
-    hint = awaiting.advice(ws) or "`git gage contacts` lists them, and `git gage invite NAME` adds one."
-    if own := next((each for each in my_other_keys(ws) if fold(each.label) == fold(name.strip())), None):
-        hint = f"To send to your own {own.label}, use: --to {names.quoted(own.address)}"
+    hint = _perhaps(ws, fold(name.strip())) or awaiting.advice(ws)
+    hint = hint or "`git gage contacts` lists them, and `git gage invite NAME` adds one."
     raise ws.unknown("unknown_contact", f"there is no contact named {name!r}", hint)
+
+
+def _perhaps(ws: Workspace, folded: str) -> str:
+    from difflib import get_close_matches
+
+    from git_gage.ops.trust import standings, teams
+
+    if own := next((each for each in my_other_keys(ws) if fold(each.label) == folded), None):
+        return f"To send to your own {own.label}, use: --to {names.quoted(own.address)}"
+    if any(folded in (fold(each.team.name), *each.groups) for each in teams.mine(standings.view(ws))):
+        return f"To send to everyone in it, use: --to {names.quoted(f'@{folded}')}"
+    known = {fold(each.name): each.name for each in ws.home.contacts.all() if each.current and each.standing.active}
+    close = get_close_matches(folded[:80], known, 1, 0.66)
+    return f"Did you mean {known[close[0]]}? `git gage contacts` lists them." if close else ""
 
 
 def find_or_me(ws: Workspace, name: str) -> Contact:
@@ -47,6 +68,8 @@ def find_or_me(ws: Workspace, name: str) -> Contact:
 
 
 def active(contact: Contact) -> Contact:
+    if contact.is_mine and not contact.standing.active:
+        raise Refused("key_inactive", f"{contact.address} is {contact.state}", "`git gage devices` lists your others.")
     if not contact.standing.active:
         again = names.command("add", contact.name, "KEY", "--reinstate")
         hint = (

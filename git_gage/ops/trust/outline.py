@@ -21,6 +21,7 @@ class Inspected(NamedTuple):
     changed_paths: int = 0
     elsewhere: bool = False
     has_code: bool = False
+    needs: Sequence[str] = ()  # the commits that its code builds on
 
 
 def inspect(ws: Workspace, typed: str) -> Inspected:
@@ -37,6 +38,7 @@ def inspect(ws: Workspace, typed: str) -> Inspected:
                 sum(len(listing.changes.paths) for listing in listings if listing.changes),
                 ws.elsewhere(bundle),
                 any(listing.changes for listing in listings),
+                next((listing.changes.needs for listing in listings if listing.changes), ()),
             )
     except Refused as refusal:
         return Inspected(assessment.invalid(refusal), {})

@@ -61,4 +61,4 @@ def or_current(ws: Workspace, typed: str | None) -> str:
             if is_here(checkout, place):
                 return place.id
     hint = "Give its ID, which `git gage status` or `git gage log` shows, or run this where you took it."
-    raise Usage("usage", "no handoff was taken into this working tree, so an ID is needed", hint)
+    raise Usage("usage", "no handoff was taken on this branch of this working tree, so an ID is needed", hint)

@@ -15,7 +15,7 @@ from git_gage.core.people.statement import Decision, Kind, Statement
 from git_gage.core.verdict import How, Standing
 from git_gage.ops.trust import naming
 from git_gage.ops.workspace import Workspace
-from git_gage.store.home.contacts import CARD, CIRCLE, FALLEN, Contact
+from git_gage.store.home.contacts import CARD, CIRCLE, FALLEN, REMOVED, Contact
 from git_gage.store.home.hybrid_keys import HybridKeys
 from git_gage.store.home.invitations import Invitations
 from git_gage.store.home.statements import Statements
@@ -116,6 +116,7 @@ def refresh(ws: Workspace) -> View:
     _note_hybrid_keys(ws, seen)
     home.db.set(CIRCLE, min(seen.my_keys).signing.hex())
     home.db.set(CARD, _card_version(seen))
+    home.db.set(REMOVED, "1" if seen.standings.devices.is_removed(home.identity.public) else None)
     return seen
 
 

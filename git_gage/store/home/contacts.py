@@ -23,6 +23,7 @@ _PLAIN = (
 )
 _COLUMNS = ", ".join((*Standing._fields, "name", "folded IS NOT NULL", *_PLAIN))
 CARD, CIRCLE = "card", "circle"  # settings: the version of my card, and the circle of my own keys
+REMOVED = "removed"  # a setting, present once another of my devices has removed this one
 FALLEN = "fallen"  # in place of a `How`: whoever vouched for the key was removed
 
 
@@ -54,6 +55,11 @@ class Contact(NamedTuple):
     @property
     def is_mine(self) -> bool:
         return self.how in (How.ME, How.MY_DEVICE, How.MY_AGENT)
+
+    @property
+    def in_a_former_team(self) -> bool:
+        """Nothing vouches for it but a team that I am no longer in."""
+        return bool(self.team) and self.standing.active and not self.standing.confirmed
 
     @property
     def address(self) -> str:

@@ -17,6 +17,11 @@ def store_of(checkout: Checkout | None, home: str) -> str:
     return os.path.join(checkout.common_dir, FOLDER) if checkout else os.path.join(os.path.realpath(home), _IN_THE_HOME)
 
 
+def saved_states(common_dir: str) -> str:
+    """The folder of what working trees held before a merge."""
+    return os.path.join(common_dir, FOLDER, "saved")
+
+
 def is_store(path: str) -> bool:
     """A user's bare repository could have the same name, but would have branches."""
     return os.path.basename(path) in (FOLDER, _IN_THE_HOME) and not Git(path).run(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import stat
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from git_gage.core import paths
@@ -54,12 +55,12 @@ def check(checkout: Checkout, changes: ChangeSet, content: Content) -> list[list
     return steps
 
 
-def lacking(checkout: Checkout, changes: ChangeSet) -> list[str]:
-    """The commits that it builds on, and that this repository does not have."""
-    feed = "".join(f"{commit}\n" for commit in changes.needs).encode()
+def lacking(checkout: Checkout, needs: Sequence[str]) -> list[str]:
+    """Those of the commits that this repository does not have."""
+    feed = "".join(f"{commit}\n" for commit in needs).encode()
     ask = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
     held = checkout.git.with_env(**OFFLINE).text(*ask, feed=feed).split() if feed else []
-    return [commit for commit in changes.needs if commit not in held]
+    return [commit for commit in needs if commit not in held]
 
 
 def _check_base(checkout: Checkout, changes: ChangeSet) -> None:
@@ -69,7 +70,7 @@ def _check_base(checkout: Checkout, changes: ChangeSet) -> None:
             f"the change set is for a {changes.format} repository, and this one is {checkout.format}",
             "Run it in a clone of the sender's repository.",
         )
-    if absent := lacking(checkout, changes):
+    if absent := lacking(checkout, changes.needs):
         remotes = [name[7:-4] for name, _ in checkout.config if re.fullmatch(r"remote\.[\w-]+\.url", name)]
         remote = "origin" if "origin" in remotes or not remotes else remotes[0]
         raise Unavailable(

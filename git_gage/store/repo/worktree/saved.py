@@ -12,16 +12,17 @@ import shutil
 import tempfile
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from git_gage.core import limits
 from git_gage.core.changeset import ABSENT
 from git_gage.core.errors import Refused
+from git_gage.core.trailer import PROOFS
 from git_gage.store import files
 from git_gage.store.repo import private
 from git_gage.store.repo.checkout import Checkout
-from git_gage.store.repo.git import Git
+from git_gage.store.repo.git import Git, GitFailed
 from git_gage.store.repo.worktree import swap, transition, trees, uncommitted
 from git_gage.store.repo.worktree.plumbing import (
     between,
@@ -57,6 +58,11 @@ class Saved(NamedTuple):
     led_to: list[str]  # the commit that was merged in, and the head and the files that came of it
 
 
+class Later(NamedTuple):
+    commits: int
+    paths: list[str]
+
+
 @contextmanager
 def present(checkout: Checkout, named: Collection[str] = (), apart: Collection[str] = ()) -> Iterator[Present]:
     """The state as it is now, with untracked files. `named` paths count even if ignored, and those `apart` do not."""
@@ -88,7 +94,7 @@ def present(checkout: Checkout, named: Collection[str] = (), apart: Collection[s
 
 
 def _home(checkout: Checkout) -> str:
-    return os.path.join(checkout.common_dir, private.FOLDER, "saved")
+    return private.saved_states(checkout.common_dir)
 
 
 def _names(checkout: Checkout) -> list[str]:
@@ -160,6 +166,17 @@ def _pack(git: Git, state: State, after: State, path: str) -> None:
         file.write(git.run("pack-objects", "--quiet", "--stdout", "--window=0", "--compression=1", feed=wanted))
 
 
+def later_work(checkout: Checkout, saved: Saved) -> Later:
+    """What was done here after the move that `saved` was made for. Restoring it takes that away too."""
+    git, (_, head, tree) = checkout.git, saved.led_to
+    with _beside(checkout, saved) as (now, wanted):
+        commits = git.text("rev-list", "--count", "--ignore-missing", now.state.head, "--not", head, saved.state.head)
+        differing = {edit.path for edit, _ in between(git, wanted.files, now.state.files)}
+        with suppress(GitFailed):  # A tree that no commit holds may have been pruned.
+            differing &= {edit.path for edit, _ in between(git, tree, now.state.files)}
+    return Later(int(commits), sorted(path for path in differing if not path.startswith(f"{PROOFS}/")))
+
+
 def _sparing(git: Git, saved: Saved, now: State) -> State:
     """A file that the state left out was there all the same, so it stays, even if it has been added to git since."""
     apart = set(saved.apart)
@@ -168,14 +185,20 @@ def _sparing(git: Git, saved: Saved, now: State) -> State:
     return saved.state._replace(files=trees.with_paths(git, saved.state.files, now.files, spared))
 
 
+@contextmanager
+def _beside(checkout: Checkout, saved: Saved) -> Iterator[tuple[Present, State]]:
+    """What is there now, and what restoring would put in its place."""
+    transition.recover(checkout)
+    with open(os.path.join(_home(checkout), saved.name, "objects"), "rb") as pack:
+        checkout.git.run("unpack-objects", "-q", feed=pack)
+    with present(checkout, set(saved.named), set(saved.apart)) as now:
+        yield now, _sparing(checkout.git, saved, now.state)
+
+
 def restore(checkout: Checkout, saved: Saved, note: Any) -> str:
     """Call it inside `plumbing.alone`. What is there now is saved first, and this gives that state's name."""
     git, folder = checkout.git, os.path.join(_home(checkout), saved.name)
-    transition.recover(checkout)
-    with open(os.path.join(folder, "objects"), "rb") as pack:
-        git.run("unpack-objects", "-q", feed=pack)
-    with present(checkout, set(saved.named), set(saved.apart)) as now:
-        wanted = _sparing(git, saved, now.state)
+    with _beside(checkout, saved) as (now, wanted):
         name = save(checkout, now, wanted, note)
         if now.resolved:
             transition.replace_index(git, now.resolved)
