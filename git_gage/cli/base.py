@@ -57,11 +57,13 @@ def _echo(rows: tuple[Piece, ...], *, err: bool) -> None:
 
 
 def prose(row: Piece, indent: int = 2) -> text.Shown:
-    """For a result that is a sentence. Others may be data, so only notes are wrapped unasked."""
+    """For a result that is in sentences. Others may be data, so only notes are wrapped unasked."""
     from git_gage.render import columns
 
-    shown = text.line(row)
-    return columns.prose(shown, screen.width(sys.stdout), indent) if screen.is_watched(sys.stdout) else shown
+    if not screen.is_watched(sys.stdout):
+        return text.line(row)
+    lines = map(text.Shown, text.line(row).split("\n"))
+    return text.joined("\n", (columns.prose(each, screen.width(sys.stdout), indent) for each in lines))
 
 
 def say(*rows: Piece) -> None:

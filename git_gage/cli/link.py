@@ -49,6 +49,8 @@ def link(identifier: str | None, amend: bool, again: bool, drop: bool, as_json: 
         base.note(f"HEAD, now {linked.commit[:12]}, holds the proof and this line.")
     else:
         base.note("The proof is staged. Commit it with:", f"  git commit --trailer '{line}'")
+    if linked.again:
+        base.note("A merged change is linked to this handoff already. CI tells reviewers so.")
     if linked.on_a_merge:
         again_later = f"git gage link {short(linked.id)} --amend"
         base.note(f"HEAD is a merge, which a rebase drops along with the proof. After a rebase, run: {again_later}")
@@ -107,7 +109,7 @@ def why(revision: str, as_json: bool) -> None:
     base.result(
         as_json,
         {"commit": commit, "handoffs": rows},
-        text.joined("\n", (_described(each, several) for each in handoffs)),
+        base.prose(text.joined("\n", (_described(each, several) for each in handoffs)), 4),
     )
     if not handoffs:
         base.note(f"No handoff is linked to {revision}." if several else f"Commit {commit[:12]} names no handoff.")

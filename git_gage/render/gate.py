@@ -38,7 +38,7 @@ def _line(result: Result) -> str:
         where = f" in commit {result.commit[:12]}" if result.id and result.commit else ""
         return f"FAILED  {_subject(result)}{where}: {text.cause(result.failure)} [{result.failure.code}]"
     *signers, receiver = map(_name, (*result.signers, result.receiver or ""))
-    return f"ok      {_subject(result)} {route(signers, receiver)}"
+    return f"ok      {_subject(result)} {route(signers, receiver)}" + "; an earlier change links it too" * result.again
 
 
 def _conclusion(report: Report) -> str:
@@ -71,6 +71,7 @@ def as_json(report: Report) -> dict[str, object]:
             "receiver": each.receiver and each.receiver,
             "commit": each.commit,
             "ref": each.ref,
+            "again": each.again,
         }
         for each in report.results
     ]

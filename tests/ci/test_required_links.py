@@ -134,7 +134,10 @@ def test_several_commits_and_a_merge_can_be_reverted_but_not_what_main_never_had
 def test_one_handoff_links_a_second_change_but_its_proof_cannot_be_copied(alice, bob):
     identifier = linked(alice, bob)
     first = proof_file(bob, identifier).read_bytes()
+    assert "earlier change" not in bob.run("verify", RANGE).out
     merge(bob), bob.write("second.txt"), bob.commit("Second")
+    assert "linked to this handoff already" in bob.run("link", identifier, "--amend").err
+    assert "an earlier change links it too" in bob.run("verify", RANGE).out
     made = bob.json("link", identifier, "--amend")
     assert bob.json("link", identifier, "--amend") == made and required(bob) == ["ok"]
     assert proof_file(bob, identifier).read_bytes() == first

@@ -32,6 +32,7 @@ class Linked(NamedTuple):
     warning: Refused | None  # why the gate would fail it, going by the policy here
     commit: str | None = None  # HEAD, with --amend
     pushed: str | None = None  # the commit that it replaced, if a remote has that one
+    again: bool = False  # An earlier change is linked to it.
     on_a_merge: bool = False  # A rebase drops a merge commit, and the proof with it.
 
 
@@ -63,7 +64,9 @@ def link(ws: Workspace, typed: str, *, amend: bool, again: bool = False) -> Link
         is_merge = bool(head and revisions.parents(head)[1:])
     name, data, warning = _chosen(ws, gate, unsigned, spent, again)
     path = proof_files.stage(checkout, name, data)
-    linked = Linked(record.id, path, record.delegated, warning, head, on_a_merge=is_merge)
+    linked = Linked(
+        record.id, path, record.delegated, warning, head, again=record.id in trailer.by_id(spent), on_a_merge=is_merge
+    )
     wanted = trailer.appended(message, record.id)
     if head is None or (wanted == message and not git.run("diff-index", "--cached", "--name-only", head, "--", path)):
         return linked

@@ -22,6 +22,7 @@ class Result(NamedTuple):
     ref: str | None = None
     file: str | None = None  # the name of its proof
     from_another: bool = False
+    again: bool = False  # The base has another link to it.
 
 
 class Report(NamedTuple):

@@ -11,6 +11,7 @@ from git_gage.core import trailer
 from git_gage.core.ci import proof
 from git_gage.core.ci.proof import Proof
 from git_gage.core.errors import Refused, Unavailable
+from git_gage.core.lazy import lazy
 from git_gage.core.trailer import PROOFS, by_id
 from git_gage.ops.ci.change import Change
 from git_gage.ops.ci.gates import gate_for
@@ -161,7 +162,12 @@ class _Checked(Change):
             self.gate.check_proof(found, merged=name in self.merged)
         except Refused as refusal:
             return self._failed(name, refusal)
-        return passed(self.gate, found.acceptance, commit=self.said.ids.get(found.acceptance.id), file=name)
+        result = passed(self.gate, found.acceptance, commit=self.said.ids.get(found.acceptance.id), file=name)
+        return result._replace(again=True) if name not in self.before and result.id in self._linked_before else result
+
+    @lazy
+    def _linked_before(self) -> set[str]:
+        return set(by_id(self.before))
 
     def _failed(self, name: str, refusal: Refused) -> Result:
         identifier = trailer.linked_id(name)
