@@ -50,7 +50,7 @@ def offer_a_name(here: mine.Device) -> None:
     """Others see a label, and a host's name may tell of a client or an employer, so it is only proposed."""
     if here.label == words.label(here.key.signing):
         command = names.command("devices", "rename", names.plain_or(os.uname().nodename.partition(".")[0], "LABEL"))
-        base.note(f"Your contacts know this machine as {here.label}. To name it, run: {command}")
+        base.note(f"Your contacts know this machine as {here.label}. To name it after its host, run: {command}")
 
 
 @devices.command()

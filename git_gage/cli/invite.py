@@ -16,7 +16,7 @@ from git_gage.core.people import words
 from git_gage.core.people.invitation import Purpose
 from git_gage.ops import names
 from git_gage.ops.people import devices, identity, inviting, joining
-from git_gage.ops.trust import awaiting
+from git_gage.ops.trust import awaiting, standings, teams
 from git_gage.ops.workspace import Workspace
 from git_gage.render import text
 from git_gage.render.remote import own_way_notice, remote_notice
@@ -156,9 +156,11 @@ def join(line: str, spoken: str | None, join_token: str | None, own_remote: str 
 
     complete = _wait(ws, is_complete, _WELCOME_SECONDS if joined.answered and base.at_terminal() and not as_json else 0)
     me, what = identity.whoami(ws), offer.purpose.name.lower()
+    admitted = (each for each in teams.mine(standings.view(ws)) if each.mine and each.mine.by == offer.inviter)
+    named = next((f"{each.team.name}, " for each in admitted if complete), "")
     done = {
         Purpose.CONTACT: f"{joined.inviter} is a confirmed contact",
-        Purpose.TEAM: f"{'joined' if complete else 'joining'} the team of {joined.inviter}",
+        Purpose.TEAM: f"{'joined' if complete else 'joining'} {named}the team of {joined.inviter}",
         Purpose.DEVICE: f"this machine is {offer.name}, a device of {joined.inviter}",
     }
     value = me._asdict() | {"joined": True, "as": what, "inviter": joined.inviter, "complete": complete}

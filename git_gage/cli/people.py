@@ -70,7 +70,7 @@ def approved_removal(
         question = "Since when may it have been in the wrong hands? Such as 3d; Enter if you do not know"
         if answer := click.prompt(question, default="", show_default=False, err=True).strip():
             removal = plan(durations.moment(answer, ws.now))
-    (base.note if as_json else base.say)(removals.describe(ws, removal))
+    (base.note if as_json else base.say)(base.prose(removals.describe(ws, removal)))
     if not base.approved(yes, f"Remove {removal.name}?"):
         raise Refused("not_approved", "nothing was signed", "To sign and deliver it, run it again with --yes.")
     return removal, removals.to_json(ws, removal)

@@ -145,7 +145,7 @@ def relay(context: click.Context, /, **options: Any) -> None:
 
 
 def _announce(settings: Settings, listening: Listening) -> None:
-    strangers = settings.stranger_room
+    strangers, token = settings.stranger_room, listening.own_token or (settings.join_token and "TOKEN")
     rate = f"{settings.rate_per_min:,} requests a minute per address" if settings.rate_per_min else "no limit"
     rows = {
         "also as": ", ".join(listening.urls[1:]),
@@ -154,9 +154,9 @@ def _announce(settings: Settings, listening: Listening) -> None:
         "mailbox": f"{settings.max_mailbox_mb:,} MB and {settings.max_mailbox_msgs:,} envelopes, "
         f"of which strangers share {strangers.size / MIB:,.1f} MB and {strangers.envelopes:,}",
         "rate": rate,
-        "joining": "with the join token, or by invitation" if settings.join_token else "open to anyone",
         "sending": "only with a mailbox here" if settings.members_only else None,
-        "": listening.own_token and f"git gage join {listening.urls[0]} --join-token {listening.own_token}",
+        "joining": "with the join token, or by invitation" if settings.join_token else "open to anyone",
+        "": f"git gage join {listening.urls[0]}" + f" --join-token {token}" * bool(token),
         "metrics": listening.metrics,
     }
     if listening.own_token:

@@ -10,12 +10,12 @@ from contextlib import suppress
 from functools import partial
 
 from git_gage.core import objects
-from git_gage.core.errors import Refused
+from git_gage.core.errors import GageError, Refused
 from git_gage.core.ids import short
 from git_gage.install import checkup
 from git_gage.install.diagnosis import NOTE, PROBLEM, Diagnosis, fine
 from git_gage.ops import names
-from git_gage.ops.trust import outline, verdicts
+from git_gage.ops.trust import directory, outline, verdicts
 from git_gage.ops.workspace import Workspace
 from git_gage.store import files
 from git_gage.store.home import journal
@@ -45,6 +45,9 @@ def home(ws: Workspace) -> Iterator[Diagnosis]:
     handle = ws.home.identity.handle
     for path in checkup.missing_folders(ws.home_path):
         yield Diagnosis(PROBLEM, "folder_missing", f"{path} is missing", _FIX, partial(os.mkdir, path, 0o700))
+    with suppress(GageError):  # The next check reports a damaged database.
+        if removal := directory.my_removal(ws):
+            yield Diagnosis(PROBLEM, removal.code, removal.message, removal.hint)
     yield fine(f"{handle}, in {ws.home_path}")
 
 

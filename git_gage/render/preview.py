@@ -78,9 +78,13 @@ def may_have_to_upgrade(outgoing: Outgoing) -> list[str]:
     return list(dict.fromkeys(unknown)) if has_transcript else []
 
 
-def sealing(outgoing: Outgoing) -> str:
-    who = ", ".join(outgoing.not_yet_hybrid)
-    return who and f"Sealing to {who} is not post-quantum yet: their key for that comes after their next pull."
+def cautions(outgoing: Outgoing) -> Iterator[str]:
+    if outgoing.unwelcome:
+        yield outgoing.unwelcome
+    if older := may_have_to_upgrade(outgoing):
+        yield f"{', '.join(older)} may have to upgrade: git-gage 0.1.0 cannot read a transcript."
+    if who := ", ".join(outgoing.not_yet_hybrid):
+        yield f"Sealing to {who} is not post-quantum yet: their key for that comes after their next pull."
 
 
 def _lead(outgoing: Outgoing) -> Iterator[str]:
@@ -102,10 +106,7 @@ def _lead(outgoing: Outgoing) -> Iterator[str]:
         from git_gage.render import transcript_preview
 
         yield from transcript_preview.rows(account)
-    if older := may_have_to_upgrade(outgoing):
-        yield text.styled(f"{', '.join(older)} may have to upgrade: git-gage 0.1.0 cannot read a transcript.", "yellow")
-    if weaker := sealing(outgoing):
-        yield text.styled(weaker, "yellow")
+    yield from (text.styled(each, "yellow") for each in cautions(outgoing))
     yield from (text.styled(f"--exclude {each} matched nothing.", "yellow") for each in idle_excludes)
 
 

@@ -38,6 +38,7 @@ def vital(outgoing: Outgoing) -> list[str]:
         _listed("Secrets that go, by your waiver", (each.where for each in outgoing.remarks.waived)),
         _listed("Keys marked in the policy", (f"{each.name} {outgoing.marked[each.key].upper()}" for each in marked)),
         _listed("Sealing is not post-quantum yet for", outgoing.not_yet_hybrid),
+        outgoing.unwelcome,
     ]
 
 

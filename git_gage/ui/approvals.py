@@ -69,10 +69,7 @@ def _to_check(outgoing: Outgoing) -> dict[str, tuple[str, list[Entry]]]:
 def _warnings(outgoing: Outgoing) -> Iterator[str]:
     for each in (each for each in outgoing.to if each.key in outgoing.marked):
         yield f"This repository's policy marks a key of {each.name} as {outgoing.marked[each.key].upper()}."
-    if older := preview.may_have_to_upgrade(outgoing):
-        yield f"{', '.join(older)} may have to upgrade: git-gage 0.1.0 cannot read a transcript."
-    if weaker := preview.sealing(outgoing):
-        yield weaker
+    yield from preview.cautions(outgoing)
 
 
 def reviewed(visit: Visit, record: Record, to: Sequence[Contact]) -> dict[str, object]:

@@ -8,6 +8,7 @@ import pytest
 
 from git_gage.cli import base
 from tests.people.conftest import office  # noqa: F401
+from tests.sending.test_sending import TOKEN
 from tests.support.people import GAGE, git
 
 
@@ -80,3 +81,36 @@ def test_closing_what_the_other_has_closed_does_not_claim_to_end_it(alice, bob, 
     assert "ends the thread for everyone" in bob.run("close", sent, stdin="n\n", code=1).err
     alice.run("close", sent, "--yes")
     assert "closed by alice already" in bob.run("close", sent, stdin="n\n", code=1).err
+
+
+def test_a_mistyped_name_or_a_team_without_its_at_sign_gets_the_right_one(office):  # noqa: F811
+    alice, _ = office.team("bob")
+    for typed, hint in (("bbo", "Did you mean bob?"), ("acme", "--to @acme"), ("zed", "git gage invite NAME")):
+        assert hint in alice.run("send", "--to", typed, "-s", "s", "-m", "m", code=1).err
+
+
+def test_code_taken_in_the_wrong_repository_goes_on_waiting_for_the_right_one(alice, bob, tmp_path):
+    bob.hand(alice), alice.write("a.py"), git(tmp_path, "init", "--quiet", "other")
+    sent, other = alice.send(bob, "--wip"), tmp_path / "other"
+    git(other, "commit", "--quiet", "--allow-empty", "-m", "Another project")
+    assert f"In {bob.repo}, run: git gage take" in bob.run("take", sent, "--yes", cwd=other, code=3).err
+    assert not bob.json("status")["problems"] and bob.json("take", "--yes")["id"] == sent
+
+
+def test_a_secret_that_a_later_commit_removed_is_traced_to_its_commit(alice):
+    send = ("send", "--to", "bob", "-s", "s", "--wip", "--dry-run")
+    secret = alice.write("conf.py", TOKEN)
+    assert "Commit" not in alice.run(*send, code=1).err
+    commit = alice.commit()
+    secret.unlink(), alice.write("a.py"), alice.commit()
+    hint = alice.run(*send, code=1).err
+    assert f"Commit {commit[:12]} holds conf.py" in hint and "--exclude conf.py" in hint
+    alice.run(*send, "--exclude", "conf.py")
+
+
+def test_the_list_of_what_waits_has_the_newest_first_and_says_which_holds_code(alice, bob, monkeypatch):
+    alice.write("a.py")
+    with_code, words = alice.send(bob, "--wip"), alice.send(bob)
+    monkeypatch.setattr(base, "at_terminal", lambda: True)
+    first, second = bob.run("take", stdin="1\nn\n", code=1).err.split("\n")[:2]
+    assert words[:16] in first and "no code" in first and with_code[:16] in second and "no code" not in second

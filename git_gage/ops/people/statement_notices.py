@@ -8,6 +8,7 @@ from git_gage.core.people import news as bodies
 from git_gage.core.people.statement import Kind, Statement
 from git_gage.ops.people import hearing, inviting, joining
 from git_gage.ops.sending.notices import Effect
+from git_gage.ops.trust import directory
 from git_gage.ops.trust.parties import Party
 from git_gage.ops.workspace import Workspace
 from git_gage.store.home.contacts import Contact
@@ -23,11 +24,13 @@ def on_notice(ws: Workspace, sender: Party, body: bytes) -> Effect:
     news = bodies.read(body)
     if news.answer:
         return inviting.on_answer(ws, sender, news)
-    before = ws.home.contacts.all()
+    before, was_removed = ws.home.contacts.all(), directory.my_removal(ws)
     expected = bool(joining.awaited_from(ws, sender.key.token))
     if news.welcome:
         joining.on_welcome(ws, sender, news)
     gained = hearing.take(ws, news.statements, expected=expected)
+    if not was_removed and (removal := directory.my_removal(ws)):
+        return Effect(removal.message, removal.hint, needed=True)
     if done := joining.finish(ws):
         return Effect("; ".join(done), "`git gage team` and `git gage devices` show who is there", needed=True)
     return Effect(_summary(said for _, said in _changes(ws, before)), needed=bool(gained))
@@ -69,6 +72,8 @@ def _change(before: Contact | None, now: Contact) -> str:
         return ""
     if not now.standing.active:
         return f"a key of {now.name} ({now.label or 'their only one'}) is now {now.state}"
+    if now.in_a_former_team:
+        return f"you are no longer in {now.team}, so its members withhold your mail"
     if now.current and now.team:
-        return f"{now.name} is {'now' if now.standing.confirmed else 'no longer vouched for'} in {now.team}"
+        return f"{now.name} is now in {now.team}"
     return f"{now.name} is now {now.state}" if now.current else f"{now.name} has the device {now.label}"

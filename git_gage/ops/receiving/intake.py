@@ -10,16 +10,20 @@ from git_gage.core import envelope, limits, pack
 from git_gage.core.errors import GageError, Refused
 from git_gage.core.ids import short
 from git_gage.core.manifest import WARNING_TYPES, NoticeType
-from git_gage.core.people import progress
+from git_gage.core.people import progress, words
 from git_gage.core.verify import Bundle, verify
+from git_gage.ops import names
 from git_gage.ops.receiving import handlers, strangers, tracking
 from git_gage.ops.receiving.handlers import Notice
+from git_gage.ops.sending.notices import Effect
 from git_gage.ops.trust import directory, sealing, verdicts
+from git_gage.ops.trust.parties import party
 from git_gage.ops.trust.stored import earlier
 from git_gage.ops.trust.verdicts import Assessment
 from git_gage.ops.workspace import Workspace
 from git_gage.store import files
 from git_gage.store.home import mail
+from git_gage.store.home.contacts import Contact
 from git_gage.store.home.outbox import Sent
 
 if TYPE_CHECKING:
@@ -51,15 +55,27 @@ class _Waiting(NamedTuple):
     added: Sequence[Statement] = ()  # by a notice that does nothing else
 
 
-def _is_my_copy(ws: Workspace, bundle: Bundle) -> bool:
-    """Whether it is what another of my devices sent to someone else."""
+def _copied_by(ws: Workspace, bundle: Bundle) -> Contact | None:
+    """Which other device of mine sent it to someone else, if one did."""
     if (
         bundle.manifest.is_notice
         or ws.home.made_by
         or not set(bundle.header.recipients).isdisjoint(ws.home.identity.public_keys)
     ):
-        return False
-    return bundle.header.sender in (each.key for each in directory.my_other_devices(ws))
+        return None
+    return next(
+        (each for each in directory.my_other_keys(ws) if each.key == bundle.header.sender and not each.expires), None
+    )
+
+
+def _from_a_removed_device(ws: Workspace, bundle: Bundle, device: Contact) -> Notice:
+    # Its successor may have its label, but not its two words.
+    again = names.command("devices", "remove", words.label(device.key.signing), "--compromised")
+    effect = Effect(
+        f"your removed device {device.label} sent a handoff to someone, and your copy was not kept",
+        "" if device.standing.compromised else f"If that was not you, run: {again}",
+    )
+    return Notice(bundle.id, NoticeType.STATEMENTS, party(ws, device.key), effect)
 
 
 class Intake(ExitStack):
@@ -85,8 +101,12 @@ class Intake(ExitStack):
                 added = handlers.additions(self._ws, bundle)
                 if self._waiting and bool(added) != bool(self._waiting[-1].added):
                     self.flush()  # What follows a run of additions is judged with them.
-                if not _is_my_copy(self._ws, bundle):
+                if (mine := _copied_by(self._ws, bundle)) is None:
                     bundle.addressee(home.identity.public_keys)
+                elif not mine.standing.active:
+                    self.report.notices.append(_from_a_removed_device(self._ws, bundle, mine))
+                    done(True)
+                    return
                 waiting = _Waiting(source, bundle, done, from_relay, added=added)
                 if bundle.manifest.type == NoticeType.PROGRESS:
                     if not tracking.heeds(self._ws, bundle.header.sender):
@@ -155,7 +175,7 @@ class Intake(ExitStack):
                 Refusal(waiting.source, Refused(DUPLICATE, f"{short(bundle.id)} has arrived before ({fate})"))
             )
             return
-        if _is_my_copy(ws, bundle):
+        if _copied_by(ws, bundle):
             home.mail.arrive(bundle.id, ws.now, home.identity.public, mail.NOTICE)  # against a replay
             home.quarantine.keep(bundle.id, bundle.pack.file)
             home.mail.add(mail.describe(bundle.hops))

@@ -119,6 +119,13 @@ def _copies(ws: Workspace, identifier: str) -> list[Delivery]:
     return [each for each in due if each.state == QUEUED]
 
 
+def _is_a_needless_copy(ws: Workspace, delivery: Delivery) -> bool:
+    """For a device of mine that has been removed since."""
+    contact = directory.holding(ws, parse_token(delivery.token))
+    gone = contact and contact.is_mine and not contact.standing.active
+    return bool(gone) and parse_token(delivery.token) not in handoffs.find(ws, delivery.id).recipients
+
+
 def retry(ws: Workspace, *, early: bool = False) -> list[Outcome]:
     """Try the outbox again, in the order of sending but large mail last: what is due, or with `early` all of it."""
     outcomes: list[Outcome] = []
@@ -129,6 +136,9 @@ def retry(ws: Workspace, *, early: bool = False) -> list[Outcome]:
             continue
         with ws.home.db.transaction():
             if ws.home.outbox.deliveries(queued.id).get(queued.token) != queued or queued.under_way(ws.now):
+                continue
+            if _is_a_needless_copy(ws, queued):
+                ws.home.outbox.drop(queued)
                 continue
             ws.home.outbox.claim(queued, ws.now)
         outcomes.append(_attempt(ws, queued))

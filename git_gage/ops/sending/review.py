@@ -11,7 +11,7 @@ from git_gage.core.objects import Object
 from git_gage.ops.sending import never_send, send, waivers
 from git_gage.ops.sending.draft import Draft
 from git_gage.ops.sending.screen import Screen
-from git_gage.ops.trust import door, policy_marks, sealing
+from git_gage.ops.trust import directory, door, policy_marks, sealing
 from git_gage.ops.trust.door import Action
 from git_gage.ops.workspace import Workspace
 from git_gage.store.home import remarks
@@ -36,6 +36,14 @@ class Outgoing(NamedTuple):
     authority: Authority | None = None
     marked: Mapping[PublicKey, str] = {}  # recipients whom this repository's policy has retired
     not_yet_hybrid: Sequence[str] = ()
+    unwelcome: str = ""  # why its recipients will not read it
+
+
+def _unwelcome(ws: Workspace, to: Sequence[Contact]) -> str:
+    if removal := directory.my_removal(ws):
+        return f"{removal.message.capitalize()}."
+    team = next((each.team for each in to if each.in_a_former_team), "")
+    return team and f"You are no longer in {team}, so its members withhold your mail."
 
 
 def of_draft(ws: Workspace, draft: Draft) -> Outgoing:
@@ -52,6 +60,7 @@ def of_draft(ws: Workspace, draft: Draft) -> Outgoing:
         authority=draft.authority,
         marked=policy_marks.marked(ws, (each.key for each in draft.recipients)),
         not_yet_hybrid=sealing.not_yet_hybrid(ws, draft.recipients),
+        unwelcome=_unwelcome(ws, draft.recipients),
     )
 
 
@@ -90,4 +99,5 @@ def of_signed(ws: Workspace, signed: Record, to: Sequence[Contact]) -> Outgoing:
         kept,
         marked=policy_marks.marked(ws, (each.key for each in to)),
         not_yet_hybrid=sealing.not_yet_hybrid(ws, to),
+        unwelcome=_unwelcome(ws, to),
     )

@@ -60,6 +60,7 @@ class Screen:
         self._root = ws.checkout.root if ws.checkout and ws.checkout.root else ws.cwd
         self._found: dict[Found, str] = {}  # with what `--allow-secret` would name
         self._barred_files: dict[str, None] = {}
+        self._committed: dict[Found, tuple[str, str]] = {}  # the first commit that holds it, and its file
         self._unpacked: dict[tuple[str, str], list[tuple[str, Finding]]] = {}  # by path and SHA-256
 
     @lazy
@@ -114,11 +115,14 @@ class Screen:
         locations = {name: (origins or {}).get(name) or os.path.join(self._root, name) for name in names}
         barred = self._rules.barred({name: self._known_as(name, location) for name, location in locations.items()})
         self._found |= {Found(BARRED_PATH, name, None, ""): "" for name in sorted(barred)}
+        first_commits = _first_commits(listing, commits)
         for entry in listing.contents:
             for inner, finding in self._in_file(entry, content(entry)):
                 whole = entry.path in self._waiving or locations[entry.path] in self._waived_files
                 place = f"{entry.path}: {inner}" if inner else entry.path
-                self._note(finding, place, entry.path, place, entry.sha256, whole)
+                found = self._note(finding, place, entry.path, place, entry.sha256, whole)
+                if commit := first_commits.get(entry):
+                    self._committed.setdefault(found, (commit, entry.path))
                 barred |= {entry.path} if finding.rule in (FORBIDDEN, BARRED_PATH) else set()
         if self._rules.paths and self._ws.checkout and self._ws.checkout.root:
             from git_gage.ops.sending import barred_copies
@@ -170,21 +174,29 @@ class Screen:
         shown = [""] if any(not inner for inner, _ in findings) else sorted(barred)  # A name may be what was found.
         return findings + [(name, Finding(BARRED_PATH, None, "")) for name in shown if barred]
 
-    def _note(self, finding: Finding, place: str, name: str, path: str, sha256: str, whole: bool) -> None:
+    def _note(self, finding: Finding, place: str, name: str, path: str, sha256: str, whole: bool) -> Found:
         """A mark stands for one value at one path, or, where the name gave it away, for all of the file's content."""
         found = Found(finding.rule, place, finding.line, finding.masked)
         # What was not searched may hold what is forbidden.
         unsearched = {TOO_MANY: self._rules.strings, TOO_BIG: any(self._rules)}
         if finding.rule in (FORBIDDEN, BARRED_PATH) or unsearched.get(finding.rule):
-            self._found[found] = ""
+            name = ""
         elif finding.rule == TOO_MANY:
-            self._found[found._replace(waived=BY_PATH if whole else None)] = name
+            found = found._replace(waived=BY_PATH if whole else None)
         else:
             key = self._ws.home.identity.keys[-1].derive("waiver-key")  # The first key, so marks outlast a rotation.
             value = finding.sha256 or f"all of {sha256}"
             mark = digest("waiver-mark", key, paths.to_bytes(path), value.encode()).hex()[:_MARK_DIGITS]
             known = REMEMBERED if mark in self._remembered else BY_PATH if whole else None
-            self._found[found._replace(mark=mark, waived=BY_MARK if mark in self._waiving else known)] = mark
+            found, name = found._replace(mark=mark, waived=BY_MARK if mark in self._waiving else known), mark
+        self._found[found] = name
+        return found
+
+    def _in_history(self, stopping: Sequence[Found]) -> str:
+        """Taking it out of the file is not enough."""
+        commit, path = next(filter(None, map(self._committed.get, stopping)), ("", ""))
+        option = path and self._selection.option_for(os.path.join(self._root, path))
+        return path and f" Commit {commit} holds {path} and goes too, so rewrite it, or add: {option}."
 
     def conclude(self, *, rules_only: bool = False) -> list[Found]:
         """All that waivers let through. Anything else that was found is refused."""
@@ -204,8 +216,13 @@ class Screen:
                 for name in names
             )
             more = f" For each one that is safe for them to have, add: {flags}" if flags else ""
-            raise SecretsFound("secret", stopping, f"Take it out, then send again.{more}")
+            raise SecretsFound("secret", stopping, f"Take it out, then send again.{self._in_history(stopping)}{more}")
         return list(self._found)
+
+
+def _first_commits(listing: Manifest, commits: Sequence[str]) -> dict[Item | Edit, str]:
+    steps = list(zip(listing.changes.steps if listing.changes else (), commits, strict=False))
+    return {edit: commit[:12] for step, commit in reversed(steps) if step.commit for edit in step.edits}
 
 
 def _ends(path: str) -> list[str]:

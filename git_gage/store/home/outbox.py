@@ -83,6 +83,9 @@ class Outbox:
         """Take back the approval of each delivery that has not left."""
         self._db.run("DELETE FROM deliveries WHERE id = ? AND +state IN (?, ?)", identifier, QUEUED, FAILED)
 
+    def drop(self, delivery: Delivery) -> None:
+        self._db.run("DELETE FROM deliveries WHERE id = ? AND token = ?", delivery.id, delivery.token)
+
     def claim(self, delivery: Delivery, now: int) -> None:
         """Mark it as under way in this process."""
         self.save(delivery._replace(pid=os.getpid(), next_try=now + _CLAIM_SECONDS))
