@@ -1,6 +1,8 @@
 # Each target makes the environment that it needs, in .venv. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# One more than there are cores, as many tests wait for a server.
+WORKERS ?= $(shell expr $$(nproc 2>/dev/null || sysctl -n hw.ncpu) + 1)
 
 .PHONY: test hosts lint demo engagement docs bench faults fuzz
 
@@ -15,7 +17,7 @@ BIN := .venv/bin
 	touch $@
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --ignore tests/hosts $(PYTEST_ARGS)
+	TMPDIR=$$($(BIN)/python -m tests.support.scratch) $(BIN)/pytest -n $(WORKERS) --dist worksteal --ignore tests/hosts $(PYTEST_ARGS)
 
 .venv/hosts/.done: tests/hosts/package.json
 	mkdir -p $(@D)

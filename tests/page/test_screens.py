@@ -155,6 +155,6 @@ def test_bad_addresses_and_forms_get_a_plain_error(alice, bob, site):
     page, path = site(bob), f"handoffs/{alice.hand(bob)}"
     for rest in ("?page=0", "?page=x", "?hop=-1", "?page=" + "9" * 5000):
         assert "is not a number" in page.get(path + rest, 400).text
-    for address in (f"{path}?page=2", f"{path}?hop=2", f"{path}?tab=x", "handoffs/%3Cb%3E", "lists/x", "a/b/c"):
-        assert "<b>" not in page.get(address, 404).html
+    for address in (f"{path}?page=2", f"{path}?hop=2", f"{path}?tab=x", "handoffs/%3Cq%3E", "lists/x", "a/b/c"):
+        assert "<q>" not in page.get(address, 404).html
     assert "git gage join" in page.answer(page.get("people"), name="carol").text

@@ -196,7 +196,7 @@ class Screen:
         """Taking it out of the file is not enough."""
         commit, path = next(filter(None, map(self._committed.get, stopping)), ("", ""))
         option = path and self._selection.option_for(os.path.join(self._root, path))
-        return path and f" Commit {commit} holds {path} and goes too, so rewrite it, or add: {option}."
+        return path and f" Commit {commit} holds {path} and goes too, so rewrite it, or use `{option}`."
 
     def conclude(self, *, rules_only: bool = False) -> list[Found]:
         """All that waivers let through. Anything else that was found is refused."""
