@@ -1,8 +1,8 @@
 # Each target makes the environment that it needs, in .venv. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
-# One more than there are cores, as many tests wait for a server.
-WORKERS ?= $(shell expr $$(nproc 2>/dev/null || sysctl -n hw.ncpu) + 1)
+# `make test SLOW=` runs these too, as CI does.
+SLOW := tests/faults tests/limits tests/page/test_browser.py tests/relay/test_openapi.py tests/remote/test_transports.py
 
 .PHONY: test hosts lint demo engagement docs bench faults fuzz
 
@@ -17,7 +17,8 @@ WORKERS ?= $(shell expr $$(nproc 2>/dev/null || sysctl -n hw.ncpu) + 1)
 	touch $@
 
 test: .venv/.dev
-	TMPDIR=$$($(BIN)/python -m tests.support.scratch) $(BIN)/pytest -n $(WORKERS) --dist worksteal --ignore tests/hosts $(PYTEST_ARGS)
+	TMPDIR=$$($(BIN)/python -m tests.support.scratch) $(BIN)/pytest -n auto --dist worksteal \
+		$(addprefix --ignore=,tests/hosts $(SLOW)) $(PYTEST_ARGS)
 
 .venv/hosts/.done: tests/hosts/package.json
 	mkdir -p $(@D)
