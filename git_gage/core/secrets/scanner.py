@@ -81,10 +81,11 @@ class Scanner:
                 self._count_lines(block.window, self._offset, block.done)
             self._offset += block.done
 
-    def finish(self) -> list[Finding]:
+    def finish(self, found: list[anchors.Place] | None = None) -> list[Finding]:
+        """`found` is the anchors of a stream that is shorter than a block, if they are known."""
         self._catch_up(None)
         window = b"".join(self._pieces)
-        self._search(_Block(window, self._start, self._held, self._held))
+        self._search(_Block(window, self._start, self._held, self._held), found)
         offset = 0 if self._again else self._offset
         if self._spans:
             for chunk in self._again() if self._again else (window,):

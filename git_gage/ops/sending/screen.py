@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -90,6 +90,11 @@ class Screen:
             found += (each for each in spoken if (each.rule, each.sha256) not in known)
         return found
 
+    def _scan_small(self, blobs: Iterable[Object]) -> None:
+        new = {blob.sha256: blob for blob in blobs if blob.sha256 not in self._scanned}
+        found = secrets.scan_each((blob.read() for blob in new.values()), self._rules.strings)
+        self._scanned.update(zip(new, found, strict=True))
+
     def _in_blob(self, blob: Object) -> list[Finding]:
         scanner = secrets.Scanner(self._rules.strings, blob.chunks)
         for chunk in blob.chunks():
@@ -115,6 +120,7 @@ class Screen:
         locations = {name: (origins or {}).get(name) or os.path.join(self._root, name) for name in names}
         barred = self._rules.barred({name: self._known_as(name, location) for name, location in locations.items()})
         self._found |= {Found(BARRED_PATH, name, None, ""): "" for name in sorted(barred)}
+        self._scan_small(content(entry) for entry in listing.contents if entry.size < secrets.BLOCK)
         first_commits = _first_commits(listing, commits)
         for entry in listing.contents:
             for inner, finding in self._in_file(entry, content(entry)):
