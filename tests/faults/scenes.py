@@ -214,6 +214,23 @@ def undo(world, stack):
     return alice, ["undo", "1"], mend
 
 
+def close(world, stack):
+    alice, bob = world.team("alice", "bob")
+    alice.write("committed"), alice.commit(), alice.write("uncommitted")
+    sent, worktree = alice.send(bob, "--wip"), world.folder / "worktree"
+    bob.run("take", "--worktree", worktree, "--yes")
+    command = ["close", sent, "--yes"]
+
+    def mend():
+        """A worktree that git has half removed looks like changed work, so it is kept."""
+        done = bob.json(*command)
+        assert done["kept"] or not worktree.exists()
+        assert not done["removed"] or bob.git("branch", "--format=%(refname:short)") == "main"
+        assert not bob.json("status")["problems"] and [each["id"] for each in alice.json("status")["ended"]] == [sent]
+
+    return bob, command, mend
+
+
 def rotate(world, stack):
     alice, bob = world.team("alice", "bob")
     waiting, old = bob.send(alice), alice.me["key"]
@@ -230,4 +247,4 @@ def rotate(world, stack):
     return alice, ["rotate", "--yes"], mend
 
 
-SCENES = [init, send, send_large, receive, pull, accept, apply, apply_here, take, take_here, undo, rotate]
+SCENES = [init, send, send_large, receive, pull, accept, apply, apply_here, take, take_here, undo, close, rotate]

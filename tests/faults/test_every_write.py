@@ -12,7 +12,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.faults.scenes import SCENES
+from tests.faults import scenes, team_scenes
 from tests.support.people import GAGE, World
 
 SAMPLE = 3
@@ -42,11 +42,11 @@ def age_locks(root):
 
 
 @pytest.mark.parametrize("fault", ["killed", "disk full"])
-@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.__name__)
+@pytest.mark.parametrize("scene", scenes.SCENES + team_scenes.SCENES, ids=lambda scene: scene.__name__)
 def test_a_rerun_loses_nothing_and_does_nothing_twice(tripwire, tmp_path, scene, fault, capsys):
     root, full = tmp_path / "world", fault == "disk full"
     with ExitStack() as stack:
-        person, command, mend = scene(World(root), stack)
+        person, command, mend, *rewinders = scene(World(root), stack)
         (root / "tmp").mkdir()
         copy = shutil.copytree(root, tmp_path / "copy", symlinks=True)
         untroubled, writes = tripped(tripwire, person, command, root, 0, full)
@@ -56,6 +56,8 @@ def test_a_rerun_loses_nothing_and_does_nothing_twice(tripwire, tmp_path, scene,
         every = os.environ.get("GAGE_FAULTS") == "all"
         for point in points if every else random.Random(f"{scene.__name__} {fault}").sample(points, SAMPLE):
             restore(copy, root)
+            for rewind in rewinders:
+                rewind()
             done, begun = tripped(tripwire, person, command, root, point, full)
             try:
                 if full:

@@ -174,3 +174,10 @@ def test_a_hosts_shell_is_kept_from_close_but_not_from_status(alice):
     for command, answer in (("close", "deny"), ("status", None)):
         said = alice.run("hook", "before-shell", stdin=f'{{"command": "git gage {command}"}}').json
         assert said.get("permission") == answer
+
+
+def test_a_branch_that_git_does_not_delete_is_not_called_removed(bob, taken):
+    sent, _ = taken
+    bob.git("checkout", "--quiet", "--ignore-other-worktrees", f"gage/{sent[:16]}")
+    done = bob.json("close", sent, "--yes")
+    assert branches(bob) and not done["removed"] and done["kept"][0]["branch"] == f"gage/{sent[:16]}"

@@ -100,6 +100,8 @@ def close(ws: Workspace, shown: Plan) -> Closed:
             folder = names.quoted(standing.worktree)
             commands = [f"git -C {folder} status --ignored", names.command("close", short(place.id))]
             done.kept.append(Kept(standing, reasons, commands))
+        elif branch_left := _after_deletion(ws, standing):  # git could not delete it, or it is checked out elsewhere.
+            done.kept.extend(branch_left)
         else:
             done.removed.append(standing)
     return done
