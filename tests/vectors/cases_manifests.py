@@ -223,6 +223,8 @@ def merges():
     yield BAD, "version 2 with the steps of version 1", having(step(edit()))
     yield BAD, "version 1 with a merge", of(changes=changes(*merged, branch="topic"))
     yield "ok", "version 2 for a branch's name alone", having(on(base), on("0"))
+    yield "ok", "a branch's name with only the uncommitted state", having(on(base) | {"commit": None})
+    yield bad, "only an uncommitted merge", having(on(base, other) | {"commit": None})
     yield bad, "version 2 with no merge and no branch", having(on(base), on("0"), branch="")
     yield bad, "17 parents", having(on(base, *many))
     yield bad, "a parent twice", having(on(base, base))

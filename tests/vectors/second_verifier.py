@@ -413,7 +413,7 @@ def check_history(changes, an_id):
         parents = step["parents"]
         need(all(each in bases or an_id(each) for each in parents), code)
         need(len(parents) == len(set(parents)) <= 16 and step["against"] in range(len(parents) or 1), code)
-        need(step["commit"] or (number and parents == [str(number - 1)]), code)
+        need(step["commit"] or (parents == [str(number - 1)] if number else len(parents) < 2), code)
         start = parents[step["against"]] if parents else ""
         bases[str(number)] = bases.get(start, start)
     *earlier, last = bases
