@@ -22,7 +22,7 @@ def _commit(branch: str, message: str, path: str, content: bytes, start: str = "
 
 def _prepare(repo: Path, policy: bytes) -> list[str]:
     """A branch in which every commit links a bundle of its own. Gives the bundles' commits."""
-    git(repo.parent, "init", "--quiet", repo)
+    git(repo.parent, "init", "--quiet", "--initial-branch=main", repo)
     stream, bundles = [_commit("main", "Add the policy", POLICY, policy)], []
     for number in range(COMMITS):
         acceptance = accepted(built(content=b"%d" % number))
