@@ -176,6 +176,14 @@ def test_code_and_placeholders_pass(text):
     assert scan(text.encode()) == []
 
 
+def test_a_name_of_two_letters_counts_in_any_text_or_record_but_not_amid_noise():
+    noise, chinese = random.Random(2).randbytes(64), "".join(map(chr, range(0x4E00, 0x9000, 331)))
+    assert not scan(noise + b"\xabpw z/bhYqt3\xc8" + noise[::-1])
+    assert scan(noise + b"\xabpassword z/bhYqt3\xc8" + noise[::-1])
+    for around in (chinese.encode(), chinese.encode("gbk"), b"\0\1\2\3\4\5\x80\x95" * 8):
+        assert scan(around + b"\npw z/bhYqt3\n" + around)
+
+
 def test_random_bytes_and_their_base64_pass():
     noise = random.Random(1).randbytes(2_000_000)
     for data in (noise, base64.encodebytes(noise), base64.urlsafe_b64encode(noise)):

@@ -100,7 +100,7 @@ def _judge_value(kind: str, need: needs.Need, word: bytes, text: bytes, start: i
     if kind in _TITLES and (len(value) < 12 or values.is_label(value)):
         return
     yield 2
-    if spans.is_code(text, start, end):
+    if spans.is_code(text, start, end) or (len(word) < 3 and spans.is_amid_noise(text, start, end)):
         return
     yield values.cost(value)
     grade = values.grade(value, least)

@@ -72,6 +72,12 @@ def is_code(text: bytes, start: int, end: int) -> bool:
     return _CODE.match(text[start : start + 128])
 
 
+def is_amid_noise(text: bytes, start: int, end: int) -> bool:
+    """Compressed or encrypted bytes spell a name of two letters, and a value, about once in each gigabyte."""
+    around = set(text[max(start - 64, 0) : start] + text[end : end + 64])
+    return sum(byte > 127 for byte in around) >= 24 and sum(0 < byte < 32 for byte in around) >= 5
+
+
 def stands_alone(text: bytes, start: int, end: int) -> bool:
     """Whether a value is neither one word of a quoted phrase, nor a variable that code passes on."""
     before, after = text[start - 1 : start], text[end : end + 1]
