@@ -220,6 +220,12 @@ def test_undo_names_later_work_and_asks_at_a_terminal(alice, bob, sent, monkeypa
     assert "since" not in alice.run("undo").err
 
 
+def test_undo_leaves_a_branch_that_was_switched_to_during_its_question(alice, bob, sent, monkeypatch):
+    drop_two(bob), take(alice), alice.write("notes")
+    monkeypatch.setattr(base, "approved", lambda *_: not alice.git("switch", "--quiet", "--create", "other"))
+    assert alice.error("undo") == "other_branch" and (alice.repo / "notes").exists()
+
+
 def test_status_names_conflicts_until_they_are_resolved(alice, bob, sent):
     bob.write("README.md", "his\n"), answer(bob), alice.write("README.md", "mine\n"), take(alice, code=1)
     assert [each["kind"] for each in alice.json("status")["problems"]] == ["conflicts"]

@@ -112,6 +112,7 @@ def undo(ws: Workspace, name: str | None, agrees: Callable[[saved.Later], bool])
     with plumbing.alone(checkout):
         if any(later := saved.later_work(checkout, found)) and not agrees(later):
             raise Refused("not_approved", "nothing was changed", "To keep that work, commit it on another branch.")
+        _checkout_of(ws, found)  # The branch may have been switched while the question stood.
         held = Places(ws.home.db)
         replaced = saved.restore(checkout, found, before := held.taken_into(checkout.git.git_dir))
         with ws.home.db.transaction():
