@@ -11,7 +11,7 @@ from git_gage.core.errors import Refused
 from git_gage.core.paths import fold
 from git_gage.core.verify import verify
 from git_gage.ops.reading import history
-from git_gage.ops.trust import stored
+from git_gage.ops.trust import outline
 from git_gage.ops.workspace import Workspace
 from tests.support.signing import arrive, signed_pack
 
@@ -29,7 +29,7 @@ def test_search_finds_the_same_as_when_it_verifies_everything(alice, bob, monkey
     wanted = {text[at : at + 4].upper() for texts in held.values() for text in texts for at in (0, 3)}
     monkeypatch.setenv("GIT_GAGE_HOME", str(bob.home))
     with Workspace(str(bob.repo)) as ws:
-        assert not stored.may_hold(ws, next(iter(held)), "absent")
+        assert not outline.may_hold(ws, next(iter(held)), "absent")
         for identifier, texts in held.items():
             for text in filter(lambda each: fold(each).strip(), wanted):
                 assert history.has_text(ws, identifier, text) == any(fold(text) in fold(each) for each in texts)

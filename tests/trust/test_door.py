@@ -14,10 +14,10 @@ from tests.delegation.cast import Cast
 SOURCE = Path(git_gage.__file__).parent
 # Every function that may turn stored or sealed bytes into a bundle, or hold a stored pack.
 MAY_LOAD = {
-    "ops/trust/stored.py": {"load", "may_hold"},  # the second gives a yes or no
+    "ops/trust/stored.py": {"load"},
     "ops/trust/door.py": {"admit"},
     "ops/trust/authority.py": {"_at_arrival"},  # gives a refusal's code
-    "ops/trust/outline.py": {"inspect", "damage", "seal", "restock"},  # give counts, or copy it whole
+    "ops/trust/outline.py": {"inspect", "may_hold", "damage", "seal", "restock"},  # give counts, or copy it whole
     "ops/receiving/intake.py": {"take"},  # on its way into quarantine
     "ops/sending/export.py": {"_is_unread_mail"},  # gives a yes or no
     "store/repo/foreign_staging.py": {"content"},  # the CI gate, which has no home and shows no content

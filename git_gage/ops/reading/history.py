@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from git_gage.core.errors import Refused, Usage
 from git_gage.core.paths import fold
 from git_gage.ops.reading import inbox
-from git_gage.ops.trust import handoffs, stored, verdicts
+from git_gage.ops.trust import handoffs, outline, verdicts
 from git_gage.ops.trust.parties import Party, party
 from git_gage.ops.trust.verdicts import Assessment
 from git_gage.ops.workspace import Workspace
@@ -78,7 +78,7 @@ def has_text(ws: Workspace, identifier: str, text: str) -> bool:
 
     wanted = fold(text)
     with suppress(Refused), ExitStack() as reading:
-        if stored.may_hold(ws, identifier, wanted):
+        if outline.may_hold(ws, identifier, wanted):
             bundle = door.admit(ws, identifier, Action.SEARCH, reading).bundle
             return any(_holds(pieces, wanted) for pieces in _texts(bundle))
     return False

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 from git_gage.core.errors import Refused
 from git_gage.core.keys import PublicKey
+from git_gage.core.paths import fold
 from git_gage.ops.trust import directory, handoffs, sealing, stored, verdicts
 from git_gage.ops.trust.verdicts import Assessment
 from git_gage.ops.workspace import Workspace
 from git_gage.store.home.mail import Record
+
+_SPELLED_OTHERWISE = (b"\\u", b'"kind":"transcript"')  # in a manifest: its words, or a transcript's, are not as stored
 
 
 class Inspected(NamedTuple):
@@ -42,6 +46,23 @@ def inspect(ws: Workspace, typed: str) -> Inspected:
             )
     except Refused as refusal:
         return Inspected(assessment.invalid(refusal), {})
+
+
+def may_hold(ws: Workspace, identifier: str, folded: str) -> bool:
+    """False only if a search of it would find nothing. A miss shows nothing, so it is worth no check of signatures."""
+    from git_gage.core import pack
+
+    run = max(re.split(r'["\\\x00-\x1f]', folded), key=len)  # JSON leaves this much as it is.
+    try:
+        with ws.home.quarantine.open(identifier) as file:
+            return any(
+                blob is None
+                or any(map(blob.__contains__, _SPELLED_OTHERWISE))
+                or run in fold(blob.decode(errors="replace"))
+                for blob in pack.small_blobs(file)
+            )
+    except Refused:
+        return True
 
 
 def damage(ws: Workspace, identifier: str) -> Refused | None:
