@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from git_gage.core.secrets.zstd import ZstdFile
+from git_gage.transcripts.hosts import claude as claude_code
 from tests.mcp.hosts import Host
 from tests.support.people import GAGE, git
 from tests.transcripts.files import HOSTS, Claude, Codex, Copilot, Gemini, OpenCode, calling
@@ -155,3 +156,13 @@ def test_a_damaged_compressed_conversation_is_not_passed_over_for_an_older_one(a
     assert "damaged" in alice.run(*SEND, "--transcript", code=1).err
     Claude(alice.repo).ask("newer").save()
     assert would_go(alice)["request"] == "newer"
+
+
+def test_claude_codes_note_that_a_call_started_does_not_stand_for_the_messages_before_it(alice, monkeypatch):
+    log = Claude(alice.repo).ask("earlier")
+    written, call = list(log.records), log.ask("the latest").serial
+    whole, log.records = log.run("ls").records, [*written, {"type": "call-started", "toolUseId": call}]
+    file = log.save()
+    log.records = whole
+    monkeypatch.setattr(claude_code.time, "sleep", lambda _: log.save())
+    assert claude_code.calling(call) == log.id and "the latest" in file.read_text()

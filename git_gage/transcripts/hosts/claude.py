@@ -45,18 +45,22 @@ def _folder(session: Session) -> str | None:
     return next(filter(None, (host.text_at(record, "cwd") for record in host.head(session.path))), None)
 
 
-def _ends_with_call(path: str, call: str) -> bool:
+def _ends_with_call(path: str, call: str, key: str = "") -> bool:
+    """With a `key`, only where the call's id stands under that."""
+    pattern = (f'"{key}": ?' if key else "") + re.escape(f'"{call}"')
     with suppress(OSError), open(path, "rb") as file:
         file.seek(max(os.fstat(file.fileno()).st_size - _TAIL_BYTES, 0))
-        return f'"{call}"'.encode(errors="replace") in file.read(_TAIL_BYTES)
+        return bool(re.search(pattern.encode(errors="replace"), file.read(_TAIL_BYTES)))
     return False
 
 
 def calling(call: str) -> str:
     """The id of the conversation that made this MCP call. After /clear, a server's variable names the one before."""
-    for _ in range(_LOOKS):  # It writes a call down about a tenth of a second after making it.
+    for looks_left in reversed(range(_LOOKS)):
         newest = sorted(_sessions(None), key=lambda each: -each.changed)
-        if making := next((each for each in newest[:_MOST_AT_ONCE] if _ends_with_call(each.path, call)), None):
+        making = next((each for each in newest[:_MOST_AT_ONCE] if _ends_with_call(each.path, call)), None)
+        # It notes at once that a call has started. The messages up to that call follow a tenth of a second later.
+        if making and (not looks_left or _ends_with_call(making.path, call, "id")):
             return making.id
         time.sleep(0.1)
     # A sub-agent's calls are in a file of its own. The variable holds as long as no later conversation is beside it.
