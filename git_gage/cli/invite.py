@@ -156,8 +156,8 @@ def join(line: str, spoken: str | None, join_token: str | None, own_remote: str 
 
     complete = _wait(ws, is_complete, _WELCOME_SECONDS if joined.answered and base.at_terminal() and not as_json else 0)
     me, what = identity.whoami(ws), offer.purpose.name.lower()
-    admitted = (each for each in teams.mine(standings.view(ws)) if each.mine and each.mine.by == offer.inviter)
-    named = next((f"{each.team.name}, " for each in admitted if complete), "")
+    rosters = teams.mine(standings.view(ws)) if complete and offer.purpose == Purpose.TEAM else []
+    named = next((f"{each.team.name}, " for each in rosters if each.mine and each.mine.by == offer.inviter), "")
     done = {
         Purpose.CONTACT: f"{joined.inviter} is a confirmed contact",
         Purpose.TEAM: f"{'joined' if complete else 'joining'} {named}the team of {joined.inviter}",

@@ -56,10 +56,11 @@ def _stage(ws: Workspace, record: Record, place: Place, code: Reunited | Replaye
         return None
     # Each of several recipients signs under a name of their own, or their changes would conflict over one file.
     mark = digest("link-mark", *receiver)[: proof.MARK_BYTES] if _is_shared(policy, record) else b""
-    unsigned, gate = link.unsigned_proof(ws, record, policy.repository), gate_for(policy, here, *mains)
+    unsigned = link.unsigned_proof(ws, record, policy.repository)
     name, data = link.signed(ws, unsigned, mark)
     if name in merged:
         return None
+    gate = gate_for(policy, here, *mains)
     if fault := link.fault(gate, data, name, merged=False):
         return Staged(None, obstacle=fault)
     if move := _move(code):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -146,20 +146,20 @@ def take(ws: Workspace, agreed: Offer, *, attended: bool = False) -> Taken:
     return Taken(read.open_handoff(ws, record.id), landed, proof)
 
 
-def _fetch(ws: Workspace, needs: Sequence[str], attended: bool) -> Callable[[], list[str]]:
-    """Gives a way to ask what is still lacking."""
+def _fetch(ws: Workspace, needs: Sequence[str], attended: bool) -> None:
     from git_gage.store.repo.worktree import fit, remotes
 
     checkout = needs_working_tree(ws.checkout)
-    remotes.fetch(checkout, lacking := partial(fit.lacking, checkout, needs), attended=attended)
-    return lacking
+    remotes.fetch(checkout, partial(fit.lacking, checkout, needs), attended=attended)
 
 
 def _check_repository(ws: Workspace, found: Inspected, attended: bool) -> None:
     """Before it is accepted, so that it goes on waiting for the right one."""
     from git_gage.ops.reading import status
+    from git_gage.store.repo.worktree import fit
 
-    if _fetch(ws, found.needs, attended)():
+    _fetch(ws, found.needs, attended)
+    if fit.lacking(needs_working_tree(ws.checkout), found.needs):
         record = found.assessment.record
         clone = status.repository_of(ws, record) or "your clone of the sender's repository"
         hint = f"Nothing was taken. In {clone}, run: {names.command('take', short(record.id))}"

@@ -79,9 +79,8 @@ def _outside_a_repository(cwd: str) -> list[tuple[str, str]]:
 def _tables(checkout: Checkout) -> Iterator[NeverSend]:
     """The working tree's, HEAD's and each remote's main branch's: an old branch or an edit does not lift a rule."""
     on_disk = bool(checkout.root and os.path.lexists(os.path.join(checkout.root, _POLICY)))
-    remotes = {name[7:-4] for name, _ in checkout.config if name.startswith("remote.") and name.endswith(".url")}
     # Only a clone is sure to know a remote's HEAD, so the usual branches stand in for it.
-    choices = [["HEAD"], *([f"refs/remotes/{remote}/{each}" for each in _MAIN] for remote in sorted(remotes))]
+    choices = [["HEAD"], *([f"refs/remotes/{remote}/{each}" for each in _MAIN] for remote in sorted(checkout.remotes))]
     asked = [name for revisions in choices for each in revisions for name in (each, f"{each}:{_POLICY}")]
     feed = paths.to_bytes("\n".join([*asked, ""]))
     answers = checkout.git.text("cat-file", "--batch-check=%(objectname)", feed=feed).split("\n")

@@ -71,7 +71,7 @@ def _check_base(checkout: Checkout, changes: ChangeSet) -> None:
             "Run it in a clone of the sender's repository.",
         )
     if absent := lacking(checkout, changes.needs):
-        remotes = [name[7:-4] for name, _ in checkout.config if re.fullmatch(r"remote\.[\w-]+\.url", name)]
+        remotes = [name for name in checkout.remotes if re.fullmatch(r"[\w-]+", name)]
         remote = "origin" if "origin" in remotes or not remotes else remotes[0]
         raise Unavailable(
             "missing_base",
